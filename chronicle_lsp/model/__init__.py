@@ -1,0 +1,1 @@
+"""Annotations, corrections and what follows from them: plain values, no I/O."""
