@@ -1,0 +1,156 @@
+"""The union of two notes. Every write is one, so no write can lose what was stored.
+
+Up to `same_content`, `merge` is commutative, associative and idempotent.
+"""
+
+import json
+from collections.abc import Callable, Hashable
+from functools import partial, reduce
+from typing import Any
+
+from pydantic import ValidationError
+
+from chronicle_lsp.model.values import Json
+from chronicle_lsp.notes.document import Unreadable, parse_documents, require_within_limit
+from chronicle_lsp.notes.reading import (
+    OTHER_VALUES,
+    UNPARSED,
+    inherited,
+    items,
+    read_entry,
+    stored_entries,
+    stored_id,
+)
+from chronicle_lsp.notes.shapes import ENTRY_ARRAYS
+
+_Identify = Callable[[Any], Hashable]
+_CORRECTION_KEYS = (
+    "field",
+    "correction_type",
+    "target_value",
+    "replacement",
+    "timestamp",
+    "author",
+)
+
+
+def parse_note(content: bytes) -> Json:
+    return reduce(merge, parse_documents(content))
+
+
+def parse_or_wrap(content: bytes) -> Json:
+    """A note to merge. Text that is not JSON is kept as it is, in a list of its own."""
+    require_within_limit(len(content))
+    try:
+        return parse_note(content)
+    except Unreadable:
+        return {UNPARSED: [content.decode(errors="surrogateescape")]}
+
+
+def merge(ours: Json, theirs: Json) -> Json:
+    ours, theirs = restored(ours, theirs), restored(theirs, ours)
+    if "schema" in ours and "schema" in theirs and inherited(ours) != inherited(theirs):
+        # One note's author and date will win, and the other's entries must keep theirs.
+        ours, theirs = _self_contained(ours), _self_contained(theirs)
+    return _merge_objects(ours, theirs, {it: partial(_entry_key, it) for it in ENTRY_ARRAYS})
+
+
+def restored(stripped: Json, earlier: Json) -> Json:
+    """`stripped` with the keys that git-chronicle drops from entries when it rewrites a note."""
+    ours = {
+        (it.array, it.statement.content_id, it.statement.sites): it.stored
+        for it in stored_entries(earlier)
+        if stored_id(it.stored) or items(it.stored, "corrections")
+    }
+    if not ours:
+        return stripped
+    mended = {
+        id(it.stored): _merge_entries(whole, it.stored)
+        for it in stored_entries(stripped)
+        if not stored_id(it.stored)
+        and (whole := ours.get((it.array, it.statement.content_id, it.statement.sites)))
+    }
+    return _map_entries(stripped, lambda stored: mended.get(id(stored), stored))
+
+
+def same_content(one: Json, other: Json) -> bool:
+    """Whether they differ at most in order, and in what entries repeat from their note."""
+    return one == other or _canonical(_self_contained(one)) == _canonical(_self_contained(other))
+
+
+def _self_contained(note: Json) -> Json:
+    defaults = inherited(note)
+    return _map_entries(note, lambda it: it if it.get("redacted") else it | (defaults | it))
+
+
+def _map_entries(note: Json, change: Callable[[Json], Json]) -> Json:
+    return note | {
+        array: [change(it) if isinstance(it, dict) else it for it in items(note, array)]
+        for array in ENTRY_ARRAYS
+        if items(note, array)
+    }
+
+
+def _entry_key(array: str, stored: Any) -> Hashable:
+    try:
+        entry = read_entry(array, stored)
+    except ValidationError:
+        return _canonical(stored)
+    return entry.id, tuple((site.file, site.lines) for site in entry.statement.sites)
+
+
+def _correction_key(stored: Any) -> Hashable:
+    if not isinstance(stored, dict):
+        return _canonical(stored)
+    text = stored.get("correction_text") or stored.get("reason")
+    return json.dumps([text, *map(stored.get, _CORRECTION_KEYS)], sort_keys=True)
+
+
+def _merge_entries(ours: Json, theirs: Json) -> Json:
+    tombstones = [it for it in (ours, theirs) if it.get("redacted") is True]
+    if tombstones:
+        return max(tombstones, key=_canonical)
+    return _merge_objects(ours, theirs, {"corrections": _correction_key})
+
+
+def _merge_objects(ours: Json, theirs: Json, identities: dict[str, _Identify]) -> Json:
+    merged, losers = dict(ours), {}
+    for key, other in theirs.items():
+        own = merged.get(key)
+        if own is None or own == other:
+            merged[key] = other
+        elif isinstance(own, list) and isinstance(other, list):
+            merged[key] = _union(own, other, identities.get(key, _canonical))
+        elif isinstance(own, dict) and isinstance(other, dict) and key != "pin":
+            merged[key] = _merge_objects(own, other, {})
+        elif other is not None:
+            loser, merged[key] = sorted((own, other), key=_precedence)
+            losers[key] = [loser]
+    return _merge_objects(merged, {OTHER_VALUES: losers}, {}) if losers else merged
+
+
+def _union(ours: list[Any], theirs: list[Any], identify: _Identify) -> list[Any]:
+    merged = list(ours)
+    positions = {identify(item): position for position, item in enumerate(ours)}
+    for item in theirs:
+        position = positions.setdefault(identify(item), len(merged))
+        if position == len(merged):
+            merged.append(item)
+        elif isinstance(item, dict) and merged[position] != item:
+            merged[position] = _merge_entries(merged[position], item)
+    return merged
+
+
+def _precedence(value: Any) -> tuple[bool, bool, int, str]:
+    """Any fixed order would do; this one picks the highest schema and the fullest summary."""
+    text = _canonical(value)
+    return isinstance(value, dict), isinstance(value, list), len(text), text
+
+
+def _canonical(value: Any) -> str:
+    if isinstance(value, dict):
+        pairs = (f"{key!r}:{_canonical(it)}" for key, it in value.items() if it not in (None, []))
+        return "{" + ",".join(sorted(pairs)) + "}"
+    if isinstance(value, list):
+        return "[" + ",".join(sorted(set(map(_canonical, value)))) + "]"
+    return json.dumps(value)
