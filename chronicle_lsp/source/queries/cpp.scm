@@ -1,0 +1,1 @@
+(class_specifier body: (_)) @class
