@@ -1,0 +1,286 @@
+"""The commands that write annotations and corrections."""
+
+import json
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from typing import Any, get_args
+
+import click
+
+from chronicle_lsp.actions.annotate import Annotate, Annotated, annotate
+from chronicle_lsp.actions.annotate_commit import AnnotateCommit, annotate_commit
+from chronicle_lsp.actions.confirm import Confirm, Confirmed, confirm
+from chronicle_lsp.actions.correct import Correct, correct
+from chronicle_lsp.actions.flag import Flag, flag
+from chronicle_lsp.actions.recording import Recorded
+from chronicle_lsp.actions.rethink import Rethink, Rethought, rethink
+from chronicle_lsp.actions.retract import Retract, retract
+from chronicle_lsp.cli.common import lines_option, open_project, show, text_format
+from chronicle_lsp.errors import ChronicleError
+from chronicle_lsp.git.repository import NOTES_REF
+from chronicle_lsp.model.claim import FIELDS
+from chronicle_lsp.model.correction import MarkType
+from chronicle_lsp.model.display import one_line
+from chronicle_lsp.model.region import Region
+from chronicle_lsp.notes.document import MOST_BYTES
+
+
+@click.command("annotate")
+@click.argument("path", required=False, type=click.Path())
+@click.argument("anchor", required=False)
+@lines_option
+@click.option("--intent", help="What the code is for, in a sentence.")
+@click.option("--reasoning", help="Why it is done this way.")
+@click.option("--constraint", "constraints", multiple=True, help="What must stay true. Repeatable.")
+@click.option("--risk", help="What goes wrong if it is changed carelessly.")
+@click.option("--tag", "tags", multiple=True, help="Repeatable.")
+@click.option("--depends-on", multiple=True, metavar="PATH:ANCHOR[:WHY]", help="Repeatable.")
+@click.option("--related", multiple=True, metavar="TARGET", help="Repeatable.")
+@click.option("--kind", default="intent", help="Such as intent (default), gotcha or decision.")
+@click.option("--commit", metavar="REV", help="Annotate this commit's code.")
+@click.option("--live", is_flag=True, help="Read git-chronicle's JSON input from stdin.")
+@click.option("--json", "json_input", metavar="JSON", help="The same input as an argument.")
+@click.option("--summary", help="Only give the commit a summary.")
+@click.option("--auto", is_flag=True, help="Only give the commit its subject as a summary.")
+@click.option("--sync", is_flag=True, hidden=True)  # An early git-chronicle hook passes this.
+@click.option(
+    "--format",
+    "output",
+    type=click.Choice(["text", "json"]),
+    help="Default: text; json for a commit.",
+)
+def annotate_command(
+    output: str | None,
+    live: bool,
+    json_input: str | None,
+    summary: str | None,
+    auto: bool,
+    sync: bool,
+    **options: Any,
+) -> None:
+    """Record why some code is as it is.
+
+    Name a symbol (ANCHOR), some --lines, or neither for the whole file. The code need not be
+    committed yet.
+    """
+    about_commit = live or auto or sync or json_input is not None or summary is not None
+    if about_commit == (options["path"] is not None) or about_commit == (
+        options["intent"] is not None
+    ):
+        raise click.UsageError(
+            "Give PATH and --intent, or one of --live, --json, --summary, --auto."
+        )
+    if not about_commit:
+        return show(annotate(open_project(), Annotate(**options)), output or "text", _annotated)
+    content = None if json_input is None else os.fsencode(json_input)
+    if live:
+        content = sys.stdin.buffer.read(MOST_BYTES + 1)
+    request = AnnotateCommit(options["commit"] or "HEAD", content, summary)
+    return show(
+        annotate_commit(open_project(), request),
+        output or "json",
+        lambda it: [f"Annotated commit {it.commit[:7]}", *map(one_line, it.warnings)],
+    )
+
+
+def _annotated(annotated: Annotated) -> Iterator[str]:
+    site = annotated.site
+    yield one_line(
+        f"Annotated {site.file}{f':{site.lines}' if site.lines else ''} as {annotated.id}"
+    )
+    if annotated.commit:
+        yield f"  Stored on commit {annotated.commit[:7]} in {NOTES_REF}"
+    else:
+        yield "  Pending: it stays in this clone until these lines are committed"
+
+
+@click.command("flag")
+@click.argument("path", required=False, type=click.Path())
+@click.argument("anchor", required=False)
+@lines_option
+@click.option("--id", "target", metavar="ID", help="Flag this annotation, instead of by PATH.")
+@click.option("--reason", required=True, help="Why it may be wrong.")
+@text_format
+def flag_command(output: str, **options: Any) -> None:
+    """Mark an annotation as perhaps wrong.
+
+    Takes the newest annotation on the symbol, the lines or the file.
+    """
+    if (options["path"] is None) == (options["target"] is None):
+        raise click.UsageError("Give either PATH or --id.")
+    show(flag(open_project(), Flag(**options)), output, _flagged)
+
+
+def _flagged(flagged: Recorded) -> Iterator[str]:
+    region, event = flagged
+    yield f"Flagged {_where(region)} for {one_line(region.name)}"
+    yield f"  Reason: {one_line(event.correction_text)}"
+    if event.marked_for:
+        yield f"  Marked for: {one_line(event.marked_for)} ({event.mark_type})"
+    yield _stored(region)
+
+
+@click.command("correct")
+@click.argument("commit", metavar="SHA")
+@click.option("--region", required=True, metavar="ANCHOR_OR_ID", help="Which annotation of SHA.")
+@click.option("--field", required=True, help=f"One of {', '.join(FIELDS)}.")
+@click.option("--remove", metavar="VALUE", help="The value that is wrong.")
+@click.option("--amend", metavar="TEXT", help="Replaces that value, or else is added to a list.")
+@click.option("--reason", help="Why.")
+@text_format
+def correct_command(output: str, **options: Any) -> None:
+    """Retract or replace one value of an annotation."""
+    show(correct(open_project(), Correct(**options)), output, _corrected)
+
+
+def _corrected(corrected: Recorded) -> Iterator[str]:
+    region, event = corrected
+    yield f"Corrected {_where(region)}, region {one_line(region.site.code_symbol or region.name)}"
+    yield f"  Field: {event.field}"
+    if event.target_value:
+        yield f'  Removed: "{one_line(event.target_value)}"'
+    if event.replacement:
+        yield f'  Amended: "{one_line(event.replacement)}"'
+    yield _stored(region)
+
+
+@click.command("rethink")
+@click.argument("target")
+@click.option("--correct", "correcting", is_flag=True, help="Replace fields and close its flags.")
+@click.option("--mark", is_flag=True, help="Flag it for someone to look into.")
+@click.option("--reasoning", required=True, help="Why it was wrong, or what to look into.")
+@click.option("--sources", metavar="JSON", help="What shows it, as a JSON array.")
+@click.option("--source", multiple=True, help="One source. Repeatable.")
+@click.option(
+    "--set",
+    "assignments",
+    multiple=True,
+    metavar="FIELD=VALUE",
+    help="A list field takes a JSON array. Repeatable.",
+)
+@click.option("--cascade", is_flag=True, help="Also flag everything that depends on it.")
+@click.option("--depth", type=click.IntRange(min=0), help="Follow at most this many links.")
+@click.option("--dry-run", is_flag=True, help="Show what would happen, and write nothing.")
+@click.option(
+    "--type",
+    "mark_type",
+    type=click.Choice(get_args(MarkType)),
+    help="With --mark. Default: correction.",
+)
+@click.option("--for", "marked_for", metavar="WHO", help="With --mark: who should look.")
+@click.option(
+    "--format",
+    "output",
+    type=click.Choice(["text", "json"]),
+    help="Default: json with --correct.",
+)
+def rethink_command(
+    target: str,
+    correcting: bool,
+    mark: bool,
+    reasoning: str,
+    sources: str | None,
+    source: tuple[str, ...],
+    assignments: tuple[str, ...],
+    mark_type: MarkType | None,
+    marked_for: str | None,
+    output: str | None,
+    **options: Any,
+) -> None:
+    """Correct an annotation with sources, or mark it for someone."""
+    if correcting == mark:
+        raise click.UsageError("Give either --correct or --mark.")
+    if mark:
+        if sources or source or assignments or any(options.values()):
+            raise click.UsageError("--mark takes only --reasoning, --type and --for.")
+        request = Flag(
+            reasoning, target, mark_type=mark_type or "correction", marked_for=marked_for
+        )
+        return show(flag(open_project(), request), output or "text", _flagged)
+    if mark_type or marked_for:
+        raise click.UsageError("--type and --for go with --mark.")
+    if not all("=" in assignment for assignment in assignments):
+        raise click.UsageError("--set takes FIELD=VALUE, such as intent='Opens the connection'.")
+    fields = dict(assignment.split("=", 1) for assignment in assignments)
+    rethought = rethink(
+        open_project(), Rethink(target, reasoning, [*_sources(sources), *source], fields, **options)
+    )
+    return show(rethought, output or "json", _rethought)
+
+
+def _sources(typed: str | None) -> list[str]:
+    try:
+        sources = json.loads(typed or "[]")
+    except (ValueError, RecursionError):
+        sources = None
+    if not isinstance(sources, list) or not all(isinstance(source, str) for source in sources):
+        raise ChronicleError("""--sources must be a JSON array of strings: '["tests/a.py"]'.""")
+    return sources
+
+
+def _rethought(rethought: Rethought) -> Iterator[str]:
+    region, event = rethought.recorded
+    would = rethought.dry_run
+    verb = "Would rethink" if would else "Rethought"
+    yield f"{verb} {_where(region)} for {one_line(region.name)}"
+    yield f"  Changed: {', '.join(event.changed_fields) or 'no field'}"
+    yield f"  Flags closed: {len(event.resolves or ())}"
+    dependents = [dependent.region for dependent in rethought.cascade.dependents]
+    yield from _named("Would flag" if would else "Flagged for review", dependents)
+    yield from _named("Mentions it, not flagged", rethought.cascade.mentions)
+    yield "  Nothing was written" if would else _stored(region)
+
+
+@click.command("confirm")
+@click.argument("targets", nargs=-1, required=True, metavar="TARGET...")
+@click.option("--reason", help="What you checked. Agents must give one.")
+@lines_option
+@click.option("--path", type=click.Path(), help="With --lines: where it belongs now.")
+@text_format
+def confirm_command(output: str, **options: Any) -> None:
+    """Say that annotations are still true.
+
+    Closes their flags and pins them to today's code. With --lines or --path, moves them there.
+    """
+    show(confirm(open_project(), Confirm(**options)), output, _confirmed)
+
+
+def _confirmed(confirmed: Confirmed) -> Iterator[str]:
+    for region, event in confirmed.events:
+        yield f"Confirmed {region.id} for {one_line(region.name)}"
+        yield f"  Flags closed: {len(event.resolves or ())}"
+    for doubt in confirmed.left_open:
+        yield f"  Left open, since a person raised it: {one_line(doubt.correction_text)}"
+
+
+@click.command("retract")
+@click.argument("targets", nargs=-1, metavar="[TARGET]...")
+@click.option("--author", metavar="WHO", help="Retract all that this name or address wrote.")
+@click.option("--reason", required=True, help="Why they are no longer true.")
+@text_format
+def retract_command(output: str, **options: Any) -> None:
+    """Withdraw annotations. They stay in the history."""
+    if not options["targets"] and options["author"] is None:
+        raise click.UsageError("Give a TARGET or --author.")
+    show(
+        retract(open_project(), Retract(**options)),
+        output,
+        lambda it: (
+            f"Retracted {region.id} for {one_line(region.name)}" for region, _ in it.events
+        ),
+    )
+
+
+def _where(region: Region) -> str:
+    commit = region.entry.commit
+    return f"annotation on commit {commit[:7]}" if commit else f"pending annotation {region.id}"
+
+
+def _stored(region: Region) -> str:
+    place = f"in {NOTES_REF}" if region.entry.commit else "with it until its lines are committed"
+    return f"  Correction stored {place}"
+
+
+def _named(label: str, regions: Iterable[Region]) -> Iterator[str]:
+    return (f"  {label}: {region.id} {one_line(region.location)}" for region in regions)

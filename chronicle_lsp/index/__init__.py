@@ -1,0 +1,1 @@
+"""The SQLite cache. Deleting it loses nothing."""
