@@ -1,0 +1,1 @@
+"""The language server: converts, calls an action in a worker process, renders."""
