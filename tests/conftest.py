@@ -55,6 +55,25 @@ def broker(repo):
 
 
 @pytest.fixture
+def origin(repo):
+    """A bare remote with the same two files, and no notes."""
+    repo.commit({"client.py": CLIENT, "supervisor.py": SUPERVISOR})
+    origin = repo.clone("origin", "--bare")
+    origin.git("config", "uploadpack.allowFilter", "true")
+    return origin
+
+
+@pytest.fixture
+def ann(origin):
+    return origin.clone("ann")
+
+
+@pytest.fixture
+def bob(origin):
+    return origin.clone("bob")
+
+
+@pytest.fixture
 async def start_editor():
     """Call it with a folder to get a client of a new server. All are stopped afterwards."""
     editors = []

@@ -1,18 +1,21 @@
 """Putting an annotation on the commit that brought its code."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from chronicle_lsp.actions.pins import pin_committed
+from chronicle_lsp.index.outsiders import notes_outside_history
 from chronicle_lsp.index.snapshot import Snapshot
 from chronicle_lsp.model.annotation import Annotation
+from chronicle_lsp.model.correction import Correction
 from chronicle_lsp.model.placement import State
 from chronicle_lsp.model.values import Json
 from chronicle_lsp.notes.merge import merge
 from chronicle_lsp.notes.pending import PendingStore
 from chronicle_lsp.notes.reading import stored_entries
 from chronicle_lsp.notes.store import NoteStore
-from chronicle_lsp.notes.writing import moved_to
+from chronicle_lsp.notes.writing import moved_to, with_corrections
 from chronicle_lsp.placement.placer import placement_of, trail_of
 
 
@@ -30,12 +33,41 @@ def attach_pending(store: NoteStore, snapshot: Snapshot, ids: Iterable[str]) -> 
     return True
 
 
-def copy_to_adopting_commits(store: NoteStore, snapshot: Snapshot, ids: Iterable[str]) -> int:
+def copy_to_adopting_commits(store: NoteStore, snapshot: Snapshot) -> None:
     """After a rebase or a squash, so that they outlive `git notes prune` and can be pushed."""
-    notes = store.latest()
-    found = {it: notes.get(it.entries[0].commit or "") for it in _arrived(snapshot, ids)}
+    if not (head := snapshot.commit):
+        return
+    outside = snapshot.ask(lambda catalog: notes_outside_history(catalog, store.repository, head))
+    ids = {
+        it.id
+        for _, it in snapshot.ask(lambda catalog: catalog.entries_in(outside))
+        if not it.is_rule
+    }
+    annotations = snapshot.ask(lambda catalog: catalog.annotations(ids))
+    homeless = [it.id for it in annotations if all(e.commit in outside for e in it.entries)]
+    adopted = _arrived(snapshot, homeless)
     with PendingStore(store.repository).locked():
-        return len(_copy(store, snapshot, {it: note for it, note in found.items() if note}))
+        notes = store.latest()
+        _copy(store, snapshot, {it: notes.get(it.entries[0].commit or "") or {} for it in adopted})
+        _copy_corrections(store, annotations, outside)
+
+
+def _copy_corrections(
+    store: NoteStore, annotations: Iterable[Annotation], outside: set[str]
+) -> None:
+    """One made on the old commit's entry after the copy would otherwise never be pushed."""
+    wanted: dict[str, dict[str, Sequence[Correction]]] = defaultdict(dict)
+    for annotation in annotations:
+        inside = [
+            entry for entry in annotation.entries if entry.commit and entry.commit not in outside
+        ]
+        if inside and not annotation.redacted:
+            there = {event.id for entry in inside for event in entry.corrections}
+            if missing := [event for event in annotation.corrections if event.id not in there]:
+                wanted[inside[0].commit or ""][annotation.id] = missing
+    notes = store.latest()
+    fragments = {it: with_corrections(notes.get(it) or {}, wanted[it]) for it in wanted}
+    store.add(fragments, "copy corrections to the commits that brought their code")
 
 
 def _arrived(snapshot: Snapshot, ids: Iterable[str]) -> list[Annotation]:
@@ -57,7 +89,8 @@ def _copy(store: NoteStore, snapshot: Snapshot, notes: Mapping[Annotation, Json]
         pin = pin_committed(snapshot.files, arrival.commit, match.source, match.lines, "")
         # The baseline stays that of the code the author saw, so an edit since still shows.
         pin = replace(pin, baseline=placement_of(origin, trail, match).baseline or pin.baseline)
-        fragment = moved_to(entry, pin)
+        moved = moved_to(entry, pin)
+        fragment = merge(moved, with_corrections(moved, {annotation.id: annotation.corrections}))
         fragments[arrival.commit] = merge(fragments.get(arrival.commit, {}), fragment)
         copied.append(annotation.id)
     store.add_entries(fragments, "attach annotations to the commits that brought their code")

@@ -11,6 +11,7 @@ from chronicle_lsp.errors import ChronicleError, listing
 from chronicle_lsp.index.snapshot import Snapshot
 from chronicle_lsp.model.annotation import Entry, Related, Site
 from chronicle_lsp.model.claim import Claim, Constraint, Dependency, require_text
+from chronicle_lsp.model.display import one_line
 from chronicle_lsp.model.pin import Pin
 from chronicle_lsp.model.values import ID_LENGTH, Json, Lines, timestamp
 from chronicle_lsp.notes.document import require_within_limit, serialise
@@ -45,9 +46,15 @@ class Annotated(NamedTuple):
     """None while it is pending."""
     site: Site
 
+    @property
+    def message(self) -> str:
+        pending = " It stays in this clone until those lines are committed." * (not self.commit)
+        return f"Annotated {one_line(self.site.symbol or self.site.file)}.{pending}"
+
     def to_json(self) -> Json:
         lines = self.site.lines and self.site.lines.to_json()
-        return {"id": self.id, "commit": self.commit, "file": self.site.file, "lines": lines}
+        place = {"file": self.site.file, "lines": lines}
+        return {"id": self.id, "commit": self.commit, **place, "message": self.message}
 
 
 def new_id() -> str:

@@ -12,7 +12,7 @@ from chronicle_lsp.actions.targets import find_target
 from chronicle_lsp.errors import ChronicleError
 from chronicle_lsp.index.snapshot import Snapshot
 from chronicle_lsp.model.claim import require_text
-from chronicle_lsp.model.correction import Actor, Correction
+from chronicle_lsp.model.correction import Correction
 from chronicle_lsp.model.pin import Pin
 from chronicle_lsp.model.region import Region
 from chronicle_lsp.model.values import Json, Lines
@@ -35,6 +35,7 @@ class Confirmed(NamedTuple):
         return {
             "success": True,
             "confirmed": [recorded.to_json() for recorded in self.events],
+            "message": " ".join(recorded.message for recorded in self.events),
             "flags_left_open": [flag.to_json() for flag in self.left_open],
         }
 
@@ -50,24 +51,20 @@ def confirm(project: Project, request: Confirm) -> Confirmed:
     events, left_open = [], []
     for region in regions.values():
         doubts = [*region.view.open_flags, *filter(None, [region.view.retraction])]
-        left_open += [doubt for doubt in doubts if not _may_close(actor, doubt)]
+        left_open += [doubt for doubt in doubts if not actor.may_dismiss(doubt)]
         pin = _new_place(project, snapshot, region, request)
         if not (region.file or pin or doubts):
             raise ChronicleError(
                 f"The code of {region.id} is {region.state}. If it is here after all, "
                 "say where with --path and --lines."
             )
-        resolves = tuple(doubt.id for doubt in doubts if _may_close(actor, doubt))
+        resolves = tuple(doubt.id for doubt in doubts if actor.may_dismiss(doubt))
         review = {"resolves": resolves, "pin": pin, "relocates": pin is not None}
         events.append(
             new_change(snapshot, region, actor, "amend", reason, region.view.claim, **review)
         )
     record(project, events, f"confirm {' '.join(regions)}")
     return Confirmed(events, left_open)
-
-
-def _may_close(actor: Actor, doubt: Correction) -> bool:
-    return doubt.by_agent or not actor.is_agent
 
 
 def _new_place(

@@ -30,6 +30,8 @@ class Project:
         self.database = Database(repository)
         self._empty_database = Database(repository, in_memory=True)
         self.progress: Progress = silently
+        self.is_attended = not for_agent
+        """Whether someone is at a terminal, to type a password if git asks for one."""
         self._for_agent = for_agent
 
     @classmethod

@@ -11,6 +11,7 @@ from chronicle_lsp.errors import ChronicleError
 from chronicle_lsp.index.snapshot import Snapshot
 from chronicle_lsp.model.claim import Claim
 from chronicle_lsp.model.correction import WHOLE_ANNOTATION, Actor, Correction
+from chronicle_lsp.model.display import one_line
 from chronicle_lsp.model.pin import Pin
 from chronicle_lsp.model.placement import State
 from chronicle_lsp.model.region import Region
@@ -19,6 +20,8 @@ from chronicle_lsp.notes.merge import merge
 from chronicle_lsp.notes.pending import PendingStore
 from chronicle_lsp.notes.writing import with_corrections
 
+_DONE = {"flag": "Flagged", "rethink": "Rethought", "confirm": "Confirmed", "retract": "Retracted"}
+
 
 class Recorded(NamedTuple):
     """A correction, with its annotation as it stood before."""
@@ -26,10 +29,16 @@ class Recorded(NamedTuple):
     region: Region
     correction: Correction
 
+    @property
+    def message(self) -> str:
+        verb = _DONE.get(self.correction.action, "Corrected")
+        return f"{verb} the annotation on {one_line(self.region.name)}."
+
     def to_json(self) -> Json:
         region = self.region
         place = {"commit": region.entry.commit, "file": region.file, "region": region.name}
-        return {"success": True, "id": region.id, **place, "correction": self.correction.to_json()}
+        done = {"correction": self.correction.to_json(), "message": self.message}
+        return {"success": True, "id": region.id, **place, **done}
 
 
 def new_event(region: Region, actor: Actor, kind: str, text: str, **more: Any) -> Recorded:

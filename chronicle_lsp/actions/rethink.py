@@ -65,6 +65,13 @@ class Rethought(NamedTuple):
     cascade: CascadePreview
     dry_run: bool
 
+    @property
+    def message(self) -> str:
+        count = len(self.cascade.dependents)
+        if self.dry_run:
+            return f"Nothing was written. {count} would be flagged for review."
+        return self.recorded.message + f" Flagged {count} more for review." * bool(count)
+
     def to_json(self) -> Json:
         region, event = self.recorded
         stored, preview = event.to_json(), self.cascade.to_json()
@@ -84,6 +91,7 @@ class Rethought(NamedTuple):
             },
             "derivatives_flagged": len(self.cascade.dependents),
             "derivatives": preview["regions"],
+            "message": self.message,
             **({"dry_run": True, "mentions": preview["mentions"]} if self.dry_run else {}),
         }
 
@@ -133,7 +141,8 @@ def rethink_event(snapshot: Snapshot, region: Region, actor: Actor, request: Ret
         sources=sources,
         previous_state=before,
         new_state=after,
-        resolves=tuple(flag.id for flag in region.view.open_flags),
+        # One that changes nothing is a confirm by another name.
+        resolves=tuple(it.id for it in region.view.open_flags if changed or actor.may_dismiss(it)),
     )
 
 

@@ -21,21 +21,29 @@ class Retract:
     targets: Sequence[str] = ()
     author: str | None = None
     """Also retract every annotation by this author."""
+    by_agent: bool = False
+    """Of the author's, or of everyone's, only those that an agent wrote."""
 
 
 class Retracted(NamedTuple):
     events: list[Recorded]
 
     def to_json(self) -> Json:
-        return {"success": True, "retracted": [recorded.to_json() for recorded in self.events]}
+        many = f"Retracted {len(self.events)} annotations."
+        message = self.events[0].message if len(self.events) == 1 else many
+        return {
+            "success": True,
+            "retracted": [it.to_json() for it in self.events],
+            "message": message,
+        }
 
 
 def retract(project: Project, request: Retract) -> Retracted:
     reason = require_text(request.reason, "reason")
     snapshot, actor = project.snapshot(), project.actor()
     found = [find_target(project, snapshot, target, only_one=True) for target in request.targets]
-    if request.author is not None:
-        found += _written_by(snapshot, require_text(request.author, "author"))
+    if request.author is not None or request.by_agent:
+        found += _written_by(snapshot, request)
     if not found:
         raise ChronicleError("Say what to retract: give an id, PATH:LINE or an author.")
     events = [
@@ -46,11 +54,15 @@ def retract(project: Project, request: Retract) -> Retracted:
     return Retracted(events)
 
 
-def _written_by(snapshot: Snapshot, author: str) -> list[Region]:
-    annotations = snapshot.ask(lambda catalog: catalog.annotations(catalog.ids()))
-    theirs = [it.id for it in annotations if is_by(it.entries[0].author, author, exactly=True)]
+def _written_by(snapshot: Snapshot, request: Retract) -> list[Region]:
+    author = None if request.author is None else require_text(request.author, "author")
+    entries = [it.entries[0] for it in snapshot.ask(lambda it: it.annotations(it.ids()))]
+    entries = [entry for entry in entries if entry.by_agent or not request.by_agent]
+    theirs = [it.id for it in entries if author is None or is_by(it.author, author, exactly=True)]
     regions = [region for region in snapshot.regions(theirs) if not region.withdrawn]
     if not regions:
-        authors = listing(it.entries[0].author for it in annotations)
-        raise ChronicleError(f"No standing annotation is by '{author}'. Authors: {authors}.")
+        authors = listing(entry.author for entry in entries)
+        raise ChronicleError(
+            f"No standing annotation is by {author or 'an agent'}. Authors: {authors}."
+        )
     return regions

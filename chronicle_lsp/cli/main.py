@@ -16,6 +16,8 @@ from chronicle_lsp.model.display import printable
 COMMAND_MODULES = {
     "reading": "read list search history deps",
     "writing": "annotate flag correct rethink confirm retract",
+    "sharing": "init sync export import",
+    "upkeep": "status doctor redact",
     "serving": "serve demo hook",
 }
 

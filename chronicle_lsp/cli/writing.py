@@ -257,12 +257,15 @@ def _confirmed(confirmed: Confirmed) -> Iterator[str]:
 @click.command("retract")
 @click.argument("targets", nargs=-1, metavar="[TARGET]...")
 @click.option("--author", metavar="WHO", help="Retract all that this name or address wrote.")
+@click.option(
+    "--by-agent", is_flag=True, help="Retract all that agents wrote, or that --author did as one."
+)
 @click.option("--reason", required=True, help="Why they are no longer true.")
 @text_format
 def retract_command(output: str, **options: Any) -> None:
     """Withdraw annotations. They stay in the history."""
-    if not options["targets"] and options["author"] is None:
-        raise click.UsageError("Give a TARGET or --author.")
+    if not options["targets"] and options["author"] is None and not options["by_agent"]:
+        raise click.UsageError("Give a TARGET, --author or --by-agent.")
     show(
         retract(open_project(), Retract(**options)),
         output,

@@ -1,6 +1,7 @@
 """Questions about history, which git answers faster than libgit2."""
 
 from collections.abc import Collection
+from time import time as now
 from typing import NamedTuple
 
 from chronicle_lsp.git.repository import Repository
@@ -16,8 +17,9 @@ class Version(NamedTuple):
 
 def file_versions(repository: Repository, tip: str, path: str, most: int) -> list[Version]:
     """The commits that changed `path`, newest first, leaving out those that deleted it."""
-    walk = ("rev-list", "--timestamp")
-    listed = repository.output(*walk, f"--max-count={most}", tip, "--", path, check=False)
+    walk = ("rev-list", "--timestamp", f"--max-count={most}", tip, "--", path)
+    # Without old trees git cannot tell, and the tip is all that is known to hold the file.
+    listed = repository.output(*walk, check=False) or f"{int(now())} {tip}"
     return [
         Version(commit, int(time), item.id)
         for time, commit in map(str.split, listed.splitlines())

@@ -7,7 +7,8 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from chronicle_lsp.errors import ChronicleError
-from chronicle_lsp.git.repository import DURABLY, Repository
+from chronicle_lsp.git.history import reachable
+from chronicle_lsp.git.repository import DURABLY, NOTES_REF, Repository
 from chronicle_lsp.model.values import ROOT
 
 if TYPE_CHECKING:
@@ -84,6 +85,28 @@ def last_written_by_us(repository: Repository, tip: str, since: str | None) -> s
     walk = [tip, f"^{since}"] if since else [tip]
     ours = f"--grep=^{MESSAGE_PREFIX}"
     return repository.output("rev-list", "-1", "--ignore-missing", ours, *walk, "--") or None
+
+
+def overwritten_blobs(repository: Repository, tip: str) -> set[tuple[str, str]]:
+    """Earlier versions of notes that another tool replaced, removed or moved the ref away from.
+
+    Each is the commit that it was attached to, and its blob.
+    """
+    by_others = ("--invert-grep", f"--grep=^{MESSAGE_PREFIX}", "--format=", "--no-notes")
+    raw = ("--raw", "--no-abbrev", "--no-renames", "--diff-merges=separate", "--diff-filter=MD")
+    lines = repository.output(
+        "log", "--no-show-signature", *by_others, *raw, tip, "--"
+    ).splitlines()
+    found = {(line.split("\t")[-1], line.split()[2]) for line in lines if line.startswith(":")}
+    former_tips = set(
+        repository.output("rev-list", "--walk-reflogs", NOTES_REF, "--", check=False).split()
+    )
+    if abandoned := former_tips - reachable(repository, former_tips, [tip]):
+        for former in repository.output("merge-base", "--independent", *abandoned).split():
+            changes = repository.objects.changes(former, tip)
+            found |= {(it.path, it.old_blob) for it in changes if it.old_blob}
+    named = ((path.replace("/", ""), blob_id) for path, blob_id in found)
+    return {(commit, blob_id) for commit, blob_id in named if _OBJECT_ID.fullmatch(commit)}
 
 
 def _data(content: bytes) -> bytes:

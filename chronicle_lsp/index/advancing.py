@@ -79,10 +79,10 @@ def _not_current(cache: PlacementCache, keys: Iterable[int]) -> set[int]:
 
 
 def _waiting_for(cache: PlacementCache, paths: list[str]) -> list[int]:
-    """Origins from other branches, whose code any change to their file may bring."""
+    """Origins from other branches, whose code any change to their file may bring or take away."""
     return cache.database.column(
         f"""SELECT key FROM origins JOIN placements USING (key)
-            WHERE origins.path IN {EACH} AND +view = ? AND state = ?""",
+            WHERE origins.path IN {EACH} AND +view = ? AND (state = ? OR adopted)""",
         each(paths),
         cache.view,
         State.ELSEWHERE.value,

@@ -8,6 +8,7 @@ from chronicle_lsp.index.database import EACH, Database, each
 from chronicle_lsp.index.rows import entry_from_row
 from chronicle_lsp.model.annotation import Annotation, Context, Entry, Problem
 from chronicle_lsp.model.values import ROOT, storable
+from chronicle_lsp.notes.document import NOT_DOWNLOADED
 
 PENDING = "pending"
 """Stands in for the commit of annotations that have none yet."""
@@ -68,6 +69,20 @@ class Catalog:
             f"{storable(prefix)}~",
             PENDING,
         )
+
+    def awaits_downloads(self) -> bool:
+        return any(NOT_DOWNLOADED in problem.message for problem in self.problems())
+
+    def annotated_paths(self) -> list[str]:
+        return self.database.column("SELECT DISTINCT path FROM origins ORDER BY path")
+
+    def count_annotations_and_corrections(self) -> int:
+        """Leaves out what is pending."""
+        stored = self.database.value(
+            "SELECT count(DISTINCT id) FROM entries WHERE note != ?", PENDING
+        )
+        corrected = self.annotations(self.corrected_ids())
+        return int(stored) + sum(len(it.corrections) for it in corrected if it.entries[0].commit)
 
     def context(self, commit: str) -> Context:
         row = self.database.value("SELECT context FROM notes WHERE note = ?", commit)

@@ -10,13 +10,16 @@ from typing import Any
 from chronicle_lsp.git.repository import Repository
 
 INDEX_FILE = "index.sqlite"
-VERSION = 1
+VERSION = 2
 """Raise this when the schema changes, or what placement answers."""
 WAIT_SECONDS = 300
 
 _SCHEMA = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT);
-CREATE TABLE notes (note TEXT PRIMARY KEY, context TEXT, searchable INT) WITHOUT ROWID;
+CREATE TABLE notes (
+  note TEXT PRIMARY KEY, context TEXT, searchable INT, in_history INT
+) WITHOUT ROWID;
+CREATE INDEX notes_perhaps_outside_history ON notes (note) WHERE NOT in_history;
 CREATE INDEX notes_to_make_searchable ON notes (note) WHERE NOT searchable;
 CREATE TABLE problems (note TEXT, message TEXT);
 CREATE INDEX problems_by_note ON problems (note);
@@ -33,7 +36,7 @@ CREATE INDEX origins_without_clues ON origins (id) WHERE NOT has_clues;
 CREATE TABLE clues (hash TEXT, key INT, weight REAL, PRIMARY KEY (hash, key)) WITHOUT ROWID;
 CREATE TABLE views (view INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT UNIQUE, "commit" TEXT);
 CREATE TABLE placements (
-  key INT, view INT, state TEXT, path TEXT, placement TEXT, PRIMARY KEY (key, view)
+  key INT, view INT, state TEXT, path TEXT, adopted INT, placement TEXT, PRIMARY KEY (key, view)
 ) WITHOUT ROWID;
 CREATE INDEX placements_by_path ON placements (view, path);
 CREATE TABLE unplaced (

@@ -81,7 +81,7 @@ def _store(database: Database, readings: Mapping[str, Reading | None]) -> None:
     for _, entry in added:
         by_id.setdefault(entry.id, []).append(entry)
     database.many(
-        "INSERT INTO notes VALUES (?, ?, 0)",
+        "INSERT INTO notes VALUES (?, ?, 0, 0)",
         ((note, json.dumps(reading.context)) for note, reading in present.items()),
     )
     database.many(

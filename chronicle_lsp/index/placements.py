@@ -65,6 +65,10 @@ class PlacementCache:
             each(paths),
         )
 
+    def ids_under(self, folder: str) -> list[str]:
+        placed = "placements AS it JOIN origins USING (key) WHERE view = ?"
+        return self._ids(f"{placed} AND it.path > ? AND it.path < ?", f"{folder}/", f"{folder}0")
+
     def ids_in_state(self, state: State) -> list[str]:
         return self._ids(
             "placements JOIN origins USING (key) WHERE view = ? AND state = ?", state.value
@@ -102,9 +106,9 @@ class PlacementCache:
         """Needs a write transaction. Does nothing if the view has moved on."""
         if self.stored_commit() == self.commit:
             self.database.many(
-                "REPLACE INTO placements SELECT key, ?, ?, ?, ? FROM origins WHERE key = ?",
+                "REPLACE INTO placements SELECT key, ?, ?, ?, ?, ? FROM origins WHERE key = ?",
                 (
-                    (self.view, it.state.value, it.file, placement_to_row(it), key)
+                    (self.view, it.state.value, it.file, it.adopted, placement_to_row(it), key)
                     for key, it in placements.items()
                 ),
             )

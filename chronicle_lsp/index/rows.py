@@ -10,7 +10,7 @@ from chronicle_lsp.model.placement import Departure, Placement, State
 from chronicle_lsp.model.values import Lines
 
 _PLAIN = ("id", "commit", "kind", "author", "timestamp")
-_OPTIONAL = ("by_agent", "inferred", "is_rule", "redacted", "copied_from")
+_OPTIONAL = ("by_agent", "inferred", "is_ours", "is_rule", "redacted", "copied_from")
 
 
 def entry_to_row(entry: Entry) -> str:
@@ -41,12 +41,13 @@ def placement_to_row(placement: Placement) -> str:
 
 
 def placement_from_row(row: str) -> Placement:
-    state, file, lines, symbol, departures, baseline = json.loads(row)
+    state, file, lines, symbol, departures, adopted, baseline = json.loads(row)
     return Placement(
         State(state),
         file,
         lines and Lines(*lines),
         symbol,
         tuple(Departure(*item) for item in departures),
+        adopted,
         baseline and Baseline(*baseline),
     )

@@ -91,7 +91,7 @@ class Snapshot:
     def refresh(self) -> None:
         if self._is_fresh:
             return
-        if self._catalog.meta("tip") != self.notes_tip:
+        if self._catalog.meta("tip") != self.notes_tip or self._catalog.awaits_downloads():
             from chronicle_lsp.index.indexing import index_notes
 
             index_notes(self.database, self.repository, self._progress)
@@ -152,6 +152,18 @@ class Snapshot:
             self._quick_to_place(annotations) if hurry else annotations, work_tree
         )
         return [it for it in regions if it.file == path or (source and it.file in places)]
+
+    @_recovering
+    def regions_within(self, paths: Sequence[str]) -> list[Region]:
+        """At least those in or under these files and folders, and on the folders above them."""
+        self.settle()
+        ids = self._ids_in([*paths, *(folder for path in paths for folder in folders_of(path))])
+        for path in paths:
+            ids |= {*self._catalog.ids_written_under(path), *self._cache.ids_under(path)}
+        if work_tree := self._work_tree():
+            ids |= {*work_tree.hinted.values(), *self._ids_in(list(work_tree.edited))}
+            ids |= set(self._catalog.ids_in_note(PENDING))
+        return self._regions(self._catalog.annotations(ids), work_tree)
 
     @_recovering
     def settle(self) -> None:

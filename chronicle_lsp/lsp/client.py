@@ -25,6 +25,7 @@ _Reply = TypeVar("_Reply")
 class Client:
     def __init__(self, server: LanguageServer) -> None:
         self.server = server
+        self.name = ""
         self.wants_command_links = False
         self._said: set[str] = set()
         self._progress_token: str | None = None
@@ -48,9 +49,8 @@ class Client:
     def say(self, message: str, level: types.MessageType = types.MessageType.Info) -> None:
         # VS Code turns `[text](target)` in a notification into a link.
         text = one_line(message, 1000).replace("](", "] (")
-        self.server.window_show_message(
-            types.ShowMessageParams(type=level, message=f"chronicle: {text}")
-        )
+        source = "chronicle: " if self.name == "helix" else ""  # Others name the server themselves.
+        self.server.window_show_message(types.ShowMessageParams(type=level, message=source + text))
 
     def warn_once(self, message: str) -> None:
         if message not in self._said:
@@ -73,6 +73,18 @@ class Client:
         shown = await self.reply_to(self.server.window_show_document_async(params))
         if not (shown and shown.success):
             self.say(f"Open {path} and fill it in.")
+
+    async def replace_text(self, path: Path, old: str, new: str) -> None:
+        """Changes a file that the editor has open and has just saved."""
+        # These do not reload a file that changed on disk, and then refuse to save over it.
+        if self.name in ("neovim", "helix"):
+            start, end = (types.Position(line=it, character=0) for it in (0, old.count("\n") + 1))
+            edit = types.TextEdit(range=types.Range(start=start, end=end), new_text=new)
+            params = types.ApplyWorkspaceEditParams(types.WorkspaceEdit({path.as_uri(): [edit]}))
+            reply = await self.reply_to(self.server.workspace_apply_edit_async(params))
+            if reply and reply.applied:
+                return
+        path.write_text(new, encoding="utf-8")
 
     async def refresh_markers(self) -> None:
         if self.can("workspace.code_lens.refresh_support"):

@@ -32,7 +32,7 @@ def code_actions(
             yield _action(f"Flag {_quoted(other)}…", "flag", {"uri": uri, "id": other.id})
         if len(ordered) > 1:
             title = f"Switch these actions to {_quoted(ordered[1])}"
-            yield _action(title, "show", {"uri": uri, "id": ordered[1].id})
+            yield _action(title, "show", {"uri": uri, "id": ordered[1].id, "quiet": True})
     if asked or selection.start != selection.end:
         ends = {"start": selection.start, "end": selection.end}
         span = {end: {"line": it.line, "character": it.character} for end, it in ends.items()}

@@ -18,8 +18,8 @@ from chronicle_lsp.model.display import one_line, printable
 from chronicle_lsp.model.values import Json
 
 DONE_LINE = "- [ ] Done. Put an x in the box and save."
-STORED = "Stored. You can close this file.\n"
 CLAIM_SECONDS = 300
+KEPT_SECONDS = 7 * 24 * 3600
 
 _DONE = re.compile(
     r"^[ \t]*[-*] *\[ *([xX]?) *\] *Done\b(?:\. Put an x in the box and save\.)?", re.MULTILINE
@@ -47,14 +47,14 @@ class Form(NamedTuple):
     sections: Sequence[Section]
 
     def render(self) -> str:
-        parts = [f"# {one_line(self.title)}", *map(_comment, self.notes)]
+        parts = ["\n".join([f"# {one_line(self.title)}", *map(_comment, self.notes), ""])]
         for section in self.sections:
-            values = [_LOOKS_LIKE_OURS.sub(r"\\", printable(value)) for value in section.values]
+            values = [_LOOKS_LIKE_OURS.sub(r"\\", printable(it)) for it in section.values if it]
             if section.is_list:
                 values = [f"- {one_line(value)}" for value in values]
             hint = [_comment(section.hint)] if section.hint else []
-            parts.append("\n".join([f"## {section.heading}", *hint, *(values or [""])]))
-        return "\n\n".join([*parts, DONE_LINE]) + "\n"
+            parts.append("\n".join([f"## {section.heading}", *hint, *values, ""]))
+        return "\n".join([*parts, DONE_LINE]) + "\n"
 
     def parse(self, text: str) -> Values:
         """Text under no heading belongs to the first field, so that nothing typed is dropped."""
@@ -103,7 +103,7 @@ class Draft:
         self.path = path
         self._purpose = path.with_suffix(".json")
         self._claim = path.with_suffix(".claimed")
-        self._claimed_text = ""
+        self._submitted: str | None = None
 
     @classmethod
     def create(
@@ -123,57 +123,61 @@ class Draft:
 
     @property
     def is_done(self) -> bool:
-        return any(_DONE.findall(self._text()))
+        """Ticked, and not the very text that was last submitted."""
+        text = self.text()
+        return text != self._submitted and any(_DONE.findall(text))
 
     def first_line_to_type_on(self) -> int:
         """Counted from 0: just under the first heading and its hint."""
-        head = re.match(r"(?s:.*?)^## .*\n(?:<!--.*\n)?", self._text(), re.MULTILINE)
+        head = re.match(r"(?s:.*?)^## .*\n(?:<!--.*\n)?", self.text(), re.MULTILINE)
         return head[0].count("\n") if head else 0
 
-    def _text(self) -> str:
+    def text(self) -> str:
         try:
             return self.path.read_text(encoding="utf-8-sig", errors="replace")
         except FileNotFoundError:
             return ""
 
     def claim(self) -> Submission | None:
-        """None if another server has it. After this, call `accept` or `reject`."""
+        """None if another server has it. After this, call `accept` or `release`."""
         try:
             self._purpose.rename(self._claim)
         except FileNotFoundError:
             return None
         self._claim.touch()
-        self._claimed_text = self._text()
+        self._submitted = self.text()
         purpose = json.loads(self._claim.read_text(encoding="utf-8"))
         form = _form(purpose)
-        offered, typed = form.parse(form.render()), form.parse(self._claimed_text)
+        offered, typed = form.parse(form.render()), form.parse(self._submitted)
         return Submission(purpose["command"], purpose["arguments"], offered, typed)
 
     def accept(self) -> None:
-        if self._text() == self._claimed_text:
-            self.path.write_text(STORED, encoding="utf-8")
+        self.remove_if_stored()
         self._claim.unlink()
 
-    def reject(self, error: str) -> None:
-        unticked = _DONE.sub(DONE_LINE, _ERROR.sub("", self._text()))
-        self.path.write_text(f"> Not stored: {one_line(error)}\n\n{unticked}", encoding="utf-8")
+    def remove_if_stored(self) -> None:
+        """Text that was typed after it was submitted is kept."""
+        if self.text() == self._submitted:
+            self.path.unlink(missing_ok=True)
+
+    def release(self) -> None:
         self._claim.rename(self._purpose)
 
-    def release_if_abandoned(self) -> None:
+    def with_error(self, error: str) -> str:
+        unticked = _DONE.sub(DONE_LINE, _ERROR.sub("", self.text()))
+        return f"> Not stored: {one_line(error)}\n\n{unticked}"
+
+    @property
+    def is_abandoned(self) -> bool:
+        """Claimed by a server that then stopped."""
         with suppress(FileNotFoundError):
-            if time.time() - self._claim.stat().st_mtime > CLAIM_SECONDS:
-                self.reject("the server stopped while storing this. Check the hover, then retry.")
+            return time.time() - self._claim.stat().st_mtime > CLAIM_SECONDS
+        return False
 
-    def holds_typing(self) -> bool:
-        try:
-            untouched = _form(json.loads(self._purpose.read_text(encoding="utf-8"))).render()
-        except (OSError, ValueError):
-            untouched = STORED
-        return self._text() not in ("", STORED, untouched)
-
-    def discard(self) -> None:
-        self.path.unlink(missing_ok=True)
-        self._purpose.unlink(missing_ok=True)
+    def discard_if_untouched(self) -> None:
+        if self.text() == _form(json.loads(self._purpose.read_text(encoding="utf-8"))).render():
+            self.path.unlink()
+            self._purpose.unlink()
 
 
 def _form(purpose: Json) -> Form:
@@ -186,8 +190,7 @@ def drafts_in(folder: Path) -> Iterator[Draft]:
 
 
 def _tidy(folder: Path) -> None:
-    """Removes old drafts that were stored or never typed in."""
     for draft in drafts_in(folder):
-        with suppress(OSError):
-            if time.time() - draft.path.stat().st_mtime > 7 * 86400 and not draft.holds_typing():
-                draft.discard()
+        with suppress(OSError, ValueError):
+            if time.time() - draft.path.stat().st_mtime > KEPT_SECONDS:
+                draft.discard_if_untouched()

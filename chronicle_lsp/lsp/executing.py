@@ -1,5 +1,6 @@
 """Running the editor commands, and the drafts that they open."""
 
+from collections import deque
 from collections.abc import Awaitable, Callable
 from functools import wraps
 from typing import Any, TypeVar
@@ -13,6 +14,7 @@ from chronicle_lsp.lsp.drafts import Draft, drafts_in
 from chronicle_lsp.lsp.hover import hover_text
 from chronicle_lsp.lsp.markup import PlainText
 from chronicle_lsp.lsp.session import OpenHome, Session
+from chronicle_lsp.model.display import headline, one_line
 from chronicle_lsp.model.values import Json
 
 WRITING_COMMANDS = ("annotate", "flag", "correct", "rethink", "confirm", "retract")
@@ -47,6 +49,7 @@ class Executor:
     def __init__(self, server: LanguageServer, session: Session) -> None:
         self._session = session
         self._drafts: dict[Draft, OpenHome] = {}
+        self._stored: deque[Draft] = deque(maxlen=5)
         self._resumed: set[OpenHome] = set()
         session.on_poll.append(self.check_drafts)
         session.on_home_view.append(self._resume_drafts)
@@ -86,7 +89,9 @@ class Executor:
         if not file or not regions:
             raise ChronicleError("That annotation is no longer in this file.")
         file.chosen_id = regions[0].id
-        self._session.client.say(hover_text(regions[:1], PlainText()).replace("\n\n", " | "))
+        about = f"The code actions are now for “{one_line(headline(regions[0]), 60)}”."
+        in_full = hover_text(regions[:1], PlainText()).replace("\n\n", " | ")
+        self._session.client.say(about if arguments.get("quiet") else in_full)
 
     def _resume_drafts(self, home: OpenHome) -> None:
         """Picks up what was being typed when the last server stopped."""
@@ -101,22 +106,33 @@ class Executor:
         """Polled, since an editor reports a save only for the file types it starts us for."""
         for draft, home in list(self._drafts.items()):
             if not draft.is_open:
+                self._stored.append(draft)
                 del self._drafts[draft]
             elif draft.is_done:
                 self._session.spawn(self._submit(draft, home))
+        for draft in [draft for draft in self._stored if draft.path.exists()]:
+            draft.remove_if_stored()  # A habitual second save brings the file back.
+            if draft.is_done:
+                self._stored.remove(draft)
+                self._session.client.say("That draft was stored already. Use Correct to change it.")
 
     async def _submit(self, draft: Draft, home: OpenHome) -> None:
         session = self._session
         if not (submission := draft.claim()):
-            draft.release_if_abandoned()
+            if draft.is_abandoned:
+                await self._reject(draft, "the server stopped. See whether it shows, then retry.")
             return
         try:
             result = await session.perform(home, "forms.submit", submission)
         except Exception as error:
-            draft.reject(describe(error))
-            session.client.say(f"Not stored: {describe(error)}", types.MessageType.Error)
+            await self._reject(draft, describe(error))
             return
         draft.accept()
-        flagged = result.get("derivatives_flagged")
-        session.client.say(f"Stored, and {flagged} flagged for review." if flagged else "Stored.")
+        session.client.say(f"{result['message']} You can close the draft.")
         await session.refresh(home)
+
+    async def _reject(self, draft: Draft, error: str) -> None:
+        client = self._session.client
+        await client.replace_text(draft.path, draft.text(), draft.with_error(error))
+        draft.release()
+        client.say(f"Not stored: {error}", types.MessageType.Error)

@@ -35,7 +35,7 @@ _FIELDS = {
     "semantic_dependencies": ("Depends on", "PATH:SYMBOL: why, one to a line."),
     "tags": ("Tags", ""),
 }
-_CANCEL = "To cancel, leave the box at the end empty."
+_HOW = "To finish, put an x in the box at the end and save. To cancel, close this file."
 
 
 def run_or_draft(project: Project, name: str, arguments: Json, drafts: Path) -> Json | Draft:
@@ -71,7 +71,7 @@ def _annotate_form(project: Project, command: AnnotateCommand) -> tuple[Form, Js
     site = site_in(source, command.anchor, lines)
     place = f"{path}:{site.lines}" if site.lines else path
     title = f"Annotate {site.symbol} ({place})" if site.symbol else f"Annotate {place}"
-    form = Form(title, [f"Only the intent is needed. {_CANCEL}"], _claim_sections(Claim()))
+    form = Form(title, [_HOW, "Only the intent is needed."], _claim_sections(Claim()))
     return form, {"selection": lines and {"text": source.text, "lines": lines}}
 
 
@@ -79,11 +79,11 @@ def _correction_form(project: Project, command: AboutAnnotation) -> Form:
     snapshot = project.snapshot()
     region = require_standing(find_by_id(snapshot, command.id))
     subject, claim = f"{region.name} ({region.placement.location})", region.view.claim
-    notes = [*region.warnings, _CANCEL]
+    notes = [*region.warnings, _HOW]
     if isinstance(command, CorrectCommand):
         how = "Edit what is wrong below, or delete it. The old text stays in the history."
         reason = Section("reason", "Reason for the change", "Optional.", [command.reason or ""])
-        return Form(f"Correct {subject}", [how, *notes], [reason, *_claim_sections(claim, False)])
+        return Form(f"Correct {subject}", [how, *notes], [*_claim_sections(claim, False), reason])
     if isinstance(command, RethinkCommand):
         if command.cascade:
             reached = [dependent.region for dependent in cascade_from(snapshot, region)]

@@ -55,7 +55,7 @@ def _paragraphs(region: Region, markup: PlainText, with_background: bool) -> Ite
     footer = markup.text(" · ".join(trust), SHORT)
     if with_background and entry.context.summary:
         footer += f" · {markup.text(entry.context.summary, 60)}"
-    yield markup.quiet(footer)
+    yield f"— {markup.quiet(footer)}"
 
 
 def _values(region: Region, field: str, markup: PlainText, most: int) -> list[str]:

@@ -19,7 +19,7 @@ from chronicle_lsp.notes.pending import PendingStore
 @lru_cache(maxsize=16)
 def _project_at(root: Path) -> Project:
     project = Project.open(root)
-    project.progress = report_progress
+    project.progress, project.is_attended = report_progress, False
     return project
 
 
@@ -66,6 +66,7 @@ def view_home(home: Home, buffers: Buffers) -> HomeView:
         {spot.region.id: spot for spot in spots(project, causes) if spot.region.file},
         snapshot.ask(Catalog.problems),
         {key.lower(): values[-1] for key, values in config.items() if key.startswith("chronicle.")},
+        snapshot.notes_tip or "",
         watched,
         stamp,
     )

@@ -1,6 +1,8 @@
 """The protocol extension's requests, run in a worker: their parameters and their answers."""
 
+import os
 from collections.abc import Iterator
+from dataclasses import asdict
 from typing import TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -9,7 +11,10 @@ from chronicle_lsp.actions.history import History, history
 from chronicle_lsp.actions.listing import Search, review_queue, search
 from chronicle_lsp.actions.project import Project
 from chronicle_lsp.actions.read import Read, read
+from chronicle_lsp.actions.remotes import default_remote
 from chronicle_lsp.actions.rethink import PreviewCascade, preview_cascade
+from chronicle_lsp.actions.status import attention, unfetched_warning
+from chronicle_lsp.actions.sync import Direction, Sync, sync
 from chronicle_lsp.errors import ChronicleError
 from chronicle_lsp.lsp.jobs import spots
 from chronicle_lsp.lsp.markup import Markdown
@@ -78,3 +83,27 @@ def queue(project: Project, _: Json) -> list[Spot]:
 def matches(project: Project, params: Json) -> list[Spot]:
     found = search(project, Search(_parse(SearchParams, params).query, limit=50))
     return spots(project, (region for region in found.regions if region.file))
+
+
+def status(project: Project) -> Json:
+    return asdict(attention(project))
+
+
+def exchange(project: Project, direction: Direction) -> Json:
+    return sync(project, Sync(direction)).to_json()
+
+
+def claim_sync_offer(project: Project) -> str | None:
+    """What to tell the user before offering to sync. Each clone gets this once."""
+    remote, marker = default_remote(project), project.repository.data_dir / "sync-offered"
+    if not remote or marker.exists() or not os.access(project.repository.common_dir, os.W_OK):
+        return None
+    project.repository.data_file(marker.name)
+    name = project.folder.name
+    if unfetched_warning(project):
+        return f"The notes of {name} have not been fetched; `git chronicle sync pull` does that."
+    return f"git does not fetch or push the notes of {name} by itself."
+
+
+def set_auto_sync(project: Project, choice: str) -> None:
+    project.repository.run("config", "--local", "chronicle.autoSync", choice)

@@ -18,6 +18,7 @@ from chronicle_lsp.lsp.features import register_features
 from chronicle_lsp.lsp.processes import Workers
 from chronicle_lsp.lsp.publishing import DID_CHANGE, Publisher
 from chronicle_lsp.lsp.session import OpenFile, Session
+from chronicle_lsp.lsp.syncing import Syncer
 from chronicle_lsp.model.values import Json
 
 
@@ -58,6 +59,7 @@ def serve(workers: Workers) -> None:
     session = Session(Client(server), workers)
     _register_lifecycle(server, session)
     _register_documents(server, session, Publisher(session), Executor(server, session))
+    Syncer(server, session)
     register_features(server, session)
     register_extension(server, session)
     try:
@@ -76,6 +78,7 @@ def _register_lifecycle(server: LanguageServer, session: Session) -> None:
     def initialize(params: types.InitializeParams) -> None:
         encoding = server.workspace.position_encoding or "utf-16"
         session.columns = Columns(types.PositionEncodingKind(encoding).value)
+        session.client.name = params.client_info.name.lower() if params.client_info else ""
         options = params.initialization_options
         if isinstance(options, dict):
             session.client.wants_command_links = options.get("commandLinks") is True

@@ -42,6 +42,7 @@ class HomeView(NamedTuple):
     problems: list[Problem]
     config: dict[str, str]
     """The `chronicle.*` keys of git config, in lower case."""
+    notes_tip: str
     watched: list[Path]
     stamp: list[object]
     """The state of `watched` just before this view was taken."""

@@ -59,6 +59,7 @@ class Entry:
     timestamp: str
     by_agent: bool = False
     inferred: bool = False
+    is_ours: bool = False
     is_rule: bool = False
     """From the knowledge store, which belongs to no commit."""
     redacted: bool = False

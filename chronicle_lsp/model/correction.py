@@ -19,6 +19,10 @@ class Actor(NamedTuple):
     name: str
     is_agent: bool
 
+    def may_dismiss(self, doubt: "Correction") -> bool:
+        """An agent cannot just wave away what a person raised."""
+        return doubt.by_agent or not self.is_agent
+
 
 @dataclass(frozen=True, slots=True)
 class Correction:

@@ -36,6 +36,8 @@ class Placement(NamedTuple):
     symbol: str | None = None
     """The symbol that the lines are, or that they are in, under today's name."""
     departures: tuple[Departure, ...] = ()
+    adopted: bool = False
+    """The code arrived without the commit that it was annotated on."""
     baseline: Baseline | None = None
     """None if nothing is known of the code as it was."""
 

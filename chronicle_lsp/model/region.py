@@ -189,8 +189,8 @@ def _site_of(origin: Origin) -> Site:
     return next((site for site in sites if site.file == origin.site.file), sites[0])
 
 
-def _fit(placement: Placement) -> tuple[bool, bool]:
-    return placement.lines is None, placement.state is not State.CURRENT
+def _fit(placement: Placement) -> tuple[bool, bool, bool]:
+    return placement.lines is None, placement.state is not State.CURRENT, placement.adopted
 
 
 def _for_claim(placement: Placement, claim: Claim) -> Placement:

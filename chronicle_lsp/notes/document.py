@@ -10,6 +10,7 @@ from chronicle_lsp.model.values import Json
 
 MOST_BYTES = 16_000_000
 MOST_DEPTH = 64
+NOT_DOWNLOADED = "it is not downloaded; `git chronicle sync pull` fetches it"
 
 _SPACE = re.compile(r"[\s\ufeff]*")
 

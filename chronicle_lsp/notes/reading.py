@@ -155,6 +155,7 @@ def read_note(note: Json, commit: str | None, byline_of_commit: Callable[[], Byl
             timestamp=time if seconds(time) else byline_of_commit().timestamp,
             by_agent=stored.get("by_agent") is True,
             inferred=stored.get("context_level") == "inferred",
+            is_ours=stored_id(it.stored) is not None,
             is_rule=it.array in RULE_ARRAYS,
             redacted=stored.get("redacted") is True,
             copied_from=named_commit if named_commit not in ("", commit) else None,
@@ -168,12 +169,11 @@ def read_note(note: Json, commit: str | None, byline_of_commit: Callable[[], Byl
 
 def inherited(note: Json) -> Json:
     """What an entry takes from its note unless it has its own."""
-    values = {
+    return {
         "author": _text(_child(note, "provenance"), "author"),
         "timestamp": _text(note, "timestamp"),
         "context_level": _text(note, "context_level"),
     }
-    return {key: value for key, value in values.items() if value}
 
 
 def _corrections(stored: Json, annotation_id: str, problems: list[str]) -> Iterator[Correction]:
@@ -182,6 +182,12 @@ def _corrections(stored: Json, annotation_id: str, problems: list[str]) -> Itera
             yield StoredCorrection.model_validate(item).correction(annotation_id)
         except ValueError as error:
             problems.append(f"a correction of {annotation_id} cannot be read ({_why(error)})")
+
+
+def correction_id(stored: Any, annotation_id: str) -> str:
+    """Empty for one that cannot be read."""
+    found = _corrections({"corrections": [stored]}, annotation_id, [])
+    return next((correction.id for correction in found), "")
 
 
 def _with_pin(entry: Entry, stored: Any, problems: list[str]) -> Entry:

@@ -1,22 +1,27 @@
 """Reading notes from the notes ref, and adding to them without ever losing a write."""
 
-import json
 import random
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 
-from chronicle_lsp.errors import ChronicleError, describe
+from chronicle_lsp.errors import ChronicleError
 from chronicle_lsp.git.notes_tree import NotesTree, last_written_by_us
 from chronicle_lsp.git.repository import NOTES_REF, Repository
-from chronicle_lsp.model.values import Json, timestamp
-from chronicle_lsp.notes.document import MOST_BYTES, Unreadable, require_within_limit, serialise
-from chronicle_lsp.notes.merge import merge, parse_note, restored, same_content
+from chronicle_lsp.model.values import Json
+from chronicle_lsp.notes.document import (
+    MOST_BYTES,
+    NOT_DOWNLOADED,
+    Unreadable,
+    require_within_limit,
+    serialise,
+)
+from chronicle_lsp.notes.failed_log import log_failure
+from chronicle_lsp.notes.merge import merge, parse_note, parse_or_wrap, restored, same_content
 from chronicle_lsp.notes.pending import PendingStore
 from chronicle_lsp.notes.writing import new_v1_note
 
-FAILED_LOG = "failed.log"
 MOST_ATTEMPTS = 200
 
 
@@ -33,7 +38,7 @@ class Notes:
         for blob_id in self.tree.blobs(commit).values():
             require_within_limit(self._objects.size(blob_id) or 0)
             if (part := self._objects.blob(blob_id)) is None:
-                raise Unreadable("it is not downloaded; `git chronicle sync pull` fetches it")
+                raise Unreadable(NOT_DOWNLOADED)
             parts.append(part)
         return b"\n".join(parts) if parts else None
 
@@ -62,9 +67,18 @@ class NoteStore:
     def add(self, fragments: Mapping[str, Json], message: str) -> list[str]:
         """Merges each fragment into its commit's note, all or none. Returns those that grew."""
         try:
-            return list(self.commit_until_it_lands(partial(_merged, fragments), message))
+            return list(self._commit_until_it_lands(partial(_merged, fragments), message))
         except _NotLanded as error:
-            raise ChronicleError(f"{error} {self._log_failure(fragments, error)}") from None
+            log = log_failure(self.repository, fragments, str(error))
+            kept = f"The write is kept in {log}, and `git chronicle doctor --repair` applies it."
+            raise ChronicleError(f"{error} {kept if log else 'Nothing was changed.'}") from None
+
+    def absorb(self, contents: Mapping[str, bytes], message: str) -> list[str]:
+        """Merges in whole notes from elsewhere, readable or not. Returns those that grew."""
+        try:
+            return list(self._commit_until_it_lands(partial(absorbed, contents), message))
+        except _NotLanded as error:
+            raise ChronicleError(f"{error} `git chronicle doctor` may find the cause.") from None
 
     def add_entries(self, fragments: Mapping[str, Json], message: str) -> None:
         """Like `add`, and starts a note on each commit that has none."""
@@ -75,7 +89,7 @@ class NoteStore:
             whole[commit] = fragment if notes.tree.blobs(commit) else header | fragment
         self.add(whole, message)
 
-    def commit_until_it_lands(
+    def _commit_until_it_lands(
         self, edit: Callable[[Notes], Mapping[str, bytes]], message: str
     ) -> Mapping[str, bytes]:
         """Compare and swap: when another writer gets in first, `edit` runs again on its result."""
@@ -96,15 +110,6 @@ class NoteStore:
             time.sleep(random.uniform(0, 0.02))
         raise _NotLanded(f"Other writers moved {NOTES_REF} {MOST_ATTEMPTS} times in a row.")
 
-    def _log_failure(self, fragments: Mapping[str, Json], error: ChronicleError) -> str:
-        record = {"timestamp": timestamp(), "error": describe(error), "notes": fragments}
-        with suppress(OSError):
-            log = self.repository.data_file(FAILED_LOG)
-            with log.open("a", encoding="utf-8") as file:
-                file.write(f"\n{json.dumps(record)}\n")
-            return f"The write is kept in {log}. `git chronicle doctor --repair` applies it."
-        return "Nothing was changed."
-
     def restore_stripped(self, tip: str, checked_tip: str | None) -> bool:
         """Puts back what other tools dropped from entries since the notes were last whole."""
         whole_tip = last_written_by_us(self.repository, tip, checked_tip) or checked_tip
@@ -114,7 +119,7 @@ class NoteStore:
         if not damage:
             return False
         with PendingStore(self.repository).locked():
-            self.commit_until_it_lands(partial(_merged, damage), "restore dropped keys")
+            self._commit_until_it_lands(partial(_merged, damage), "restore dropped keys")
         return True
 
 
@@ -128,12 +133,34 @@ def _merged(fragments: Mapping[str, Json], notes: Notes) -> dict[str, bytes]:
         stored = notes.require_writable(commit) or {}
         merged = merge(stored, fragment)
         if not same_content(merged, stored):
-            changed[commit] = serialise(merged)
-            if len(changed[commit]) > MOST_BYTES:
-                raise ChronicleError(
-                    f"The note on {commit[:7]} would pass {MOST_BYTES:,} bytes. Write less."
+            changed[commit] = _checked(commit, merged)
+    return changed
+
+
+def absorbed(contents: Mapping[str, bytes], notes: Notes) -> dict[str, bytes]:
+    """The notes that change. The other side's very bytes are used where they say it all, so that
+    two clones end up with equal trees and the next comparison skips them."""
+    changed = {}
+    for commit, content in contents.items():
+        if (stored := notes.content(commit)) is None:
+            changed[commit] = content
+        elif stored != content:
+            ours, theirs = parse_or_wrap(stored), parse_or_wrap(content)
+            merged = merge(ours, theirs)
+            if not same_content(merged, ours):
+                changed[commit] = (
+                    content if same_content(merged, theirs) else _checked(commit, merged)
                 )
     return changed
+
+
+def _checked(commit: str, note: Json) -> bytes:
+    content = serialise(note)
+    if len(content) > MOST_BYTES:
+        raise ChronicleError(
+            f"The note on {commit[:7]} would pass the limit of {MOST_BYTES:,} bytes."
+        )
+    return content
 
 
 def _stripped(before: Notes, after: Notes) -> Iterator[tuple[str, Json]]:

@@ -1,14 +1,15 @@
 """The JSON that we add to notes. Each fragment is merged into what is already stored."""
 
 import posixpath
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
+from typing import Any
 
 from chronicle_lsp.errors import ChronicleError, listing
 from chronicle_lsp.model.annotation import Entry, related_json
 from chronicle_lsp.model.correction import Correction
 from chronicle_lsp.model.pin import Pin
 from chronicle_lsp.model.values import Json, lines_json, timestamp
-from chronicle_lsp.notes.reading import StoredEntry, stored_entries
+from chronicle_lsp.notes.reading import StoredEntry, correction_id, items, stored_entries
 from chronicle_lsp.notes.shapes import ENTRY_ARRAYS, RULE_ARRAYS
 
 _NO_LINES = {"start": 0, "end": 0}
@@ -89,6 +90,25 @@ def tombstones(note: Json, annotation_id: str) -> Json:
             blank = ENTRY_ARRAYS[entry.array].model_validate(entry.stored).tombstone(entry.stored)
             fragment.setdefault(entry.array, []).append(blank | _id_of(entry) | {"redacted": True})
     return fragment
+
+
+def keeping_only(note: Json, keeps: Callable[[str], bool], dropped_events: Container[str]) -> Json:
+    """The note without the entries whose id `keeps` refuses, and without some corrections."""
+    kept = {id(it.stored): it.id for it in stored_entries(note) if keeps(it.id)}
+    refused = {id(it.stored) for it in stored_entries(note)} - kept.keys()
+
+    def trimmed(stored: Any) -> Any:
+        if id(stored) not in kept or not (events := items(stored, "corrections")):
+            return stored
+        ids = (correction_id(event, kept[id(stored)]) for event in events)
+        pairs = zip(events, ids, strict=True)
+        return stored | {"corrections": [event for event, it in pairs if it not in dropped_events]}
+
+    return note | {
+        array: [trimmed(stored) for stored in items(note, array) if id(stored) not in refused]
+        for array in ENTRY_ARRAYS
+        if items(note, array)
+    }
 
 
 def moved_to(entry: StoredEntry, pin: Pin) -> Json:

@@ -104,6 +104,7 @@ class Edit:
         if placement.baseline is None and match.lines is None:
             return placement._replace(file=match.source.path)
         judged = judge(placement.baseline, match.source, match.lines, (self.old, placement.lines))
+        judged = judged._replace(adopted=placement.adopted)
         if match.lines and match.source is self.new and self._is_half_typed:
             # A word that is being typed has not left.
             if judged.state is State.CONTRADICTED and not placement.departures:

@@ -106,14 +106,14 @@ class Placer:
             match = self.find(self._with_text(origin, trail), origin.commit, seen)
             return placement_of(origin, trail, match) if match else GONE
         if (match := self._at_home(trail)) and _is_the_very_code(trail, match):
-            return placement_of(origin, trail, match)
+            return placement_of(origin, trail, match)._replace(adopted=True)
         arrival = self.arrival(origin, trail, seen)
         if not arrival:
             return ELSEWHERE
         match = self.find(
             TextTrail(arrival.match.source, arrival.match.lines), arrival.commit, seen
         )
-        return placement_of(origin, trail, match) if match else GONE
+        return (placement_of(origin, trail, match) if match else GONE)._replace(adopted=True)
 
     def find(self, trail: Trail, since: str | None, seen: LastSeen | None = None) -> Match | None:
         """The code in its own file or, failing that, in one that changed `since` that commit."""

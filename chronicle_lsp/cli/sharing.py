@@ -1,0 +1,136 @@
+"""The commands that move notes in and out of a clone."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+import click
+
+from chronicle_lsp.actions.listing import List, list_annotations
+from chronicle_lsp.actions.remotes import default_remote
+from chronicle_lsp.actions.sync import Direction, Sync, Synced, sync
+from chronicle_lsp.actions.transfer import Import, Imported, export_lines, import_lines
+from chronicle_lsp.cli import text
+from chronicle_lsp.cli.common import open_project, show, text_format
+from chronicle_lsp.cli.report import markdown_report
+from chronicle_lsp.model.annotation import Problem
+from chronicle_lsp.model.display import one_line
+from chronicle_lsp.model.values import Json
+
+MOST_COMMITS_LISTED = 10
+
+NEXT_STEPS = """\
+In your editor, start this language server for every file:
+    chronicle-lsp serve
+  VS Code, Neovim and Helix have ready-made set-ups in the project's editors/ folder.
+
+For a coding agent, install the skill, and add this MCP server:
+    git chronicle skill --install
+    chronicle-lsp mcp
+
+In CI, with the full history checked out:
+    git chronicle sync pull
+    git chronicle check --since origin/main --strict
+
+To share what you write, run `git chronicle sync`, or let the editor do it:
+    git config chronicle.autoSync both"""
+
+remote_option = click.option("--remote", help="Default: chronicle.remote, the upstream, or origin.")
+
+
+@click.command("sync")
+@click.argument("direction", type=click.Choice(["pull", "push", "status"]), required=False)
+@remote_option
+@text_format
+def sync_command(direction: Direction | None, remote: str | None, output: str) -> None:
+    """Exchange notes with a remote: pull, then push.
+
+    A pull merges, and loses nothing. A push sends only notes about code that the remote has.
+    """
+    show(sync(open_project(), Sync(direction or "both", remote)), output, _synced)
+
+
+def _synced(synced: Synced) -> Iterator[str]:
+    text.warn_of(synced.problems)
+    yield from map(one_line, synced.sentences())
+    if held := synced.held_commits:
+        commits = " ".join(commit[:7] for commit in held[:MOST_COMMITS_LISTED])
+        more = " and others" * (len(held) > MOST_COMMITS_LISTED)
+        yield f"Push the code, then sync again. The notes held back are on {commits}{more}."
+
+
+class _Initialised:
+    def __init__(self, synced: Synced | None) -> None:
+        self.synced = synced
+
+    def to_json(self) -> Json:
+        return {"fetched": self.synced and self.synced.to_json(), "next_steps": NEXT_STEPS}
+
+
+@click.command("init")
+@remote_option
+@text_format
+def init_command(remote: str | None, output: str) -> None:
+    """Fetch the notes, and say how to set up the rest.
+
+    Installs no hooks and changes no configuration.
+    """
+    project = open_project()
+    remote = remote or default_remote(project)
+    synced = sync(project, Sync("pull", remote)) if remote else None
+    fetched = list(_synced(synced)) if synced else ["There is no remote to fetch notes from."]
+    show(_Initialised(synced), output, lambda _: [*fetched, "", NEXT_STEPS])
+
+
+@click.command("export")
+@click.option(
+    "-o",
+    "--output",
+    "file",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Default: stdout.",
+)
+@click.option(
+    "--format",
+    "output",
+    type=click.Choice(["json", "text", "markdown"]),
+    default="json",
+    help="json (default): JSON Lines, for import. markdown, text: today's text and lines.",
+)
+def export_command(file: Path | None, output: str) -> None:
+    """Write out all the notes."""
+    project = open_project()
+    problems: list[Problem] = []
+    if output == "json":
+        lines = list(export_lines(project, problems))
+    else:
+        listing = list_annotations(project, List())
+        lines = list(markdown_report(listing.regions))
+        text.warn_of(listing.problems)
+    with click.open_file(str(file or "-"), "w", encoding="utf-8", atomic=file is not None) as out:
+        out.writelines(f"{line}\n" for line in lines)
+    text.warn_of(problems)
+    sys.exit(1 if problems else 0)
+
+
+@click.command("import")
+@click.argument("file", type=click.File("rb"))
+@click.option("--dry-run", is_flag=True, help="Say what would be imported, and write nothing.")
+@click.option("--force", is_flag=True, hidden=True)  # git-chronicle needs it to touch a note twice.
+@text_format
+def import_command(file: BinaryIO, dry_run: bool, force: bool, output: str) -> None:
+    """Merge exported notes into this repository's."""
+    imported = import_lines(open_project(), Import(file, dry_run))
+    show(imported, output, _imported)
+    for reason in imported.skipped[:MOST_COMMITS_LISTED]:
+        click.echo(f"error: {one_line(reason)}", err=True)
+    sys.exit(1 if imported.skipped else 0)
+
+
+def _imported(imported: Imported) -> Iterator[str]:
+    verb = "Would import" if imported.dry_run else "Imported"
+    yield (
+        f"{verb} {imported.imported} note{'s' * (imported.imported != 1)}; "
+        f"{imported.unchanged} already here, {len(imported.skipped)} skipped."
+    )
