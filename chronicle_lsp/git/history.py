@@ -31,6 +31,14 @@ def commits_touching(repository: Repository, tip: str, path: str) -> list[str]:
     return repository.output("rev-list", tip, "--", path, check=False).split()
 
 
+def renames(repository: Repository, tip: str, since: str | None) -> list[tuple[str, str]]:
+    """Each old and new path, oldest first. Empty in a clone that lacks the blobs to tell."""
+    log = ("log", "--format=", "-z", "--name-status", "--find-renames", "--diff-filter=R")
+    walk = ("--no-show-signature", "--reverse", tip, *([f"^{since}"] if since else []), "--")
+    fields = repository.output(*log, *walk, check=False).split("\0")
+    return list(zip(fields[1::3], fields[2::3], strict=False))
+
+
 def reachable(repository: Repository, commits: Collection[str], tips: Collection[str]) -> set[str]:
     """Those of `commits` that are in the history of one of `tips`."""
     present = {commit for commit in commits if repository.objects.commit(commit)}

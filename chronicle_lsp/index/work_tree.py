@@ -10,8 +10,9 @@ from chronicle_lsp.model.placement import GONE, Placement, State
 from chronicle_lsp.placement.arrival import has_arrived, resemblance_in
 from chronicle_lsp.placement.by_lines import Match
 from chronicle_lsp.placement.carry import Edit
-from chronicle_lsp.placement.moves import Pool, find_elsewhere
+from chronicle_lsp.placement.moves import Past, Search
 from chronicle_lsp.placement.placer import background_of, placement_of, trail_of
+from chronicle_lsp.placement.pool import Pool
 from chronicle_lsp.placement.trail import SURE, TextTrail, Trail
 from chronicle_lsp.source.files import Files
 from chronicle_lsp.source.text import Source
@@ -93,7 +94,11 @@ class WorkTree:
         return edit.rejudged(placement, moved) if moved else GONE
 
     def _search(self, trail: Trail, file_is_gone: bool) -> Match | None:
-        return find_elsewhere(trail, self._pool, file_is_gone, self._committed, lambda _: True)
+        def deleted() -> list[str]:
+            return [path for path in self.edited if not self._files.exists_in_work_tree(path)]
+
+        past = Past(self._committed, lambda _: True, deleted)
+        return Search(trail, self._pool, past).find(file_is_gone)
 
     def _arrived(self, origin: Origin, placement: Placement) -> Placement | None:
         """Code that HEAD lacks may be in the work tree: new, restored, or being merged."""

@@ -20,6 +20,7 @@ _LINKS = {
     "Correct": "correct",
     "Rethink": "rethink",
     "Retract": "retract",
+    "History": "history",  # A command of the editor plugin that asks for links.
 }
 
 
@@ -101,5 +102,6 @@ def _bullets(items: Sequence[str], markup: PlainText) -> str:
 
 
 def _links(uri: str, region: Region) -> str:
-    argument = quote(json.dumps([{"uri": uri, "id": region.id}]), safe="")
+    # VS Code decodes the argument twice, so a percent sign in it is written as a JSON escape.
+    argument = quote(json.dumps([{"uri": uri, "id": region.id}]).replace("%", "\\u0025"), safe="")
     return " · ".join(f"[{it}](command:chronicle.{name}?{argument})" for it, name in _LINKS.items())

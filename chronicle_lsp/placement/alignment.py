@@ -8,11 +8,13 @@ from typing import NamedTuple
 from rapidfuzz import fuzz, process
 
 from chronicle_lsp.git.diff import Hunk, diff_lines
+from chronicle_lsp.placement.words import line_parts, overlap
 from chronicle_lsp.source.text import Source
 
-SIMILAR = 58
-SIMILAR_IN_PLACE = 45
-"""Enough when one line took the place of one other."""
+WORTH_COMPARING = 35
+SIMILAR = 0.56
+SIMILAR_IN_PLACE = 0.45
+"""Enough when the hunk has as many new lines as old, and the two lines are level."""
 RIVAL_LINES = 25
 """How many old lines beside a range compete with it for a hunk's new lines."""
 MOST_COMPARISONS = 2_000_000
@@ -93,15 +95,24 @@ class Alignment:
         if not hunk.new or len(rows) * len(hunk.new) > MOST_COMPARISONS:
             return []
         choices = self.new_text[hunk.new.start : hunk.new.stop]
-        cutoff = SIMILAR_IN_PLACE if len(hunk.old) == len(hunk.new) == 1 else SIMILAR
         candidates = []
         for row in rows:
             line = self.old_text[row]
             expected = (row - hunk.old.start) * len(hunk.new) / len(hunk.old)
-            close = process.extract(line, choices, scorer=fuzz.ratio, score_cutoff=cutoff, limit=6)
-            for _, score, offset in close:
-                rank = (score - (MOST_WEIGHT - weight(line)) * 0.75, -abs(offset - expected))
-                candidates.append((rank, Pair(row, hunk.new.start + offset, score / 100)))
+            close = process.extract(
+                line, choices, scorer=fuzz.ratio, score_cutoff=WORTH_COMPARING, limit=4
+            )
+            parts = _parts(self.old, self.old_rows[row])
+            for _, by_letters, offset in close:
+                position = hunk.new.start + offset
+                by_parts = overlap(parts, _parts(self.new, self.new_rows[position]))
+                similarity = 1.0 if by_letters == 100 else (by_letters / 100 + sum(by_parts)) / 3
+                in_place = len(hunk.old) == len(hunk.new) and offset == expected
+                if similarity >= (SIMILAR_IN_PLACE if in_place else SIMILAR):
+                    rank = similarity - (MOST_WEIGHT - weight(line)) * 0.0075
+                    candidates.append(
+                        ((rank, -abs(offset - expected)), Pair(row, position, similarity))
+                    )
         chosen: list[Pair] = []
         for _, pair in sorted(candidates, reverse=True):
             at = bisect_left(chosen, pair.old, key=lambda it: it.old)
@@ -111,6 +122,10 @@ class Alignment:
             ):
                 chosen.insert(at, pair)
         return chosen
+
+
+def _parts(source: Source, row: int) -> list[str]:
+    return line_parts(source.code_lines[row] if source.code_skeleton[row] else source.lines[row])
 
 
 @lru_cache(maxsize=4)

@@ -1,14 +1,14 @@
 """Deciding which symbol of a new text an old symbol became."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
-from rapidfuzz.distance import Indel
 
+from chronicle_lsp.placement.words import overlap, word_parts, words
 from chronicle_lsp.source.outline import Symbol
 from chronicle_lsp.source.text import Source
 
@@ -16,66 +16,6 @@ RENAMED_LIKENESS = 0.6
 MOVED_LIKENESS = 0.55
 CLEAR_LEAD = 0.02
 FEW_WORDS = 6
-
-_WORD = re.compile(r"\w+")
-# Words that unrelated functions share, and that would make them look alike.
-_KEYWORDS = frozenset(
-    [
-        "def",
-        "fn",
-        "func",
-        "fun",
-        "function",
-        "local",
-        "end",
-        "self",
-        "this",
-        "return",
-        "if",
-        "else",
-        "elif",
-        "then",
-        "fi",
-        "for",
-        "while",
-        "in",
-        "let",
-        "var",
-        "val",
-        "const",
-        "mut",
-        "pub",
-        "public",
-        "private",
-        "protected",
-        "static",
-        "final",
-        "void",
-        "new",
-        "null",
-        "nil",
-        "None",
-        "true",
-        "false",
-        "True",
-        "False",
-        "pass",
-        "throw",
-        "throws",
-        "raise",
-        "try",
-        "catch",
-        "except",
-        "Override",
-        "override",
-        "async",
-        "await",
-        "int",
-        "do",
-        "is",
-        "not",
-    ]
-)
 
 
 class Counterpart(NamedTuple):
@@ -97,21 +37,29 @@ class _Side:
     def paths(self) -> set[tuple[str, ...]]:
         return {symbol.path[:depth] for symbol in self.outline.symbols for depth in (-1, None)}
 
-    def words(self, symbol: Symbol, body_only: bool = False) -> list[str]:
+    def words_of(self, symbol: Symbol, body_only: bool = False) -> list[str]:
         has_body = body_only and symbol.body_start < symbol.end
         span = (symbol.body_start if has_body else symbol.starts[1] - 1, symbol.end)
         if span not in self._words:
             text = "\n".join(self.source.code_lines[slice(*span)])
-            self._words[span] = [it for it in _WORD.findall(text) if it not in _KEYWORDS]
-        words = self._words[span]
-        return [word for word in words if word != symbol.name] if body_only else words
+            self._words[span] = words(text)
+        found = self._words[span]
+        return [word for word in found if word != symbol.name] if body_only else found
 
 
 _side = lru_cache(maxsize=16)(_Side)
 
 
 def _alike(one: list[str], other: list[str]) -> float:
-    return Indel.normalized_similarity(one, other) if one or other else 1.0
+    """By whole words and by their parts, so that renamed variables still count for something."""
+    by_words = overlap(one, other)[0]
+    if not 0.15 < by_words < 1:
+        return by_words
+    return (by_words + overlap(word_parts(one), word_parts(other))[0]) / 2
+
+
+def _signatures_alike(one: Symbol, other: Symbol) -> float:
+    return overlap(*(word_parts(words(it.signature)) for it in (one, other)))[0]
 
 
 class SymbolMap:
@@ -175,19 +123,30 @@ class SymbolMap:
     def _score_namesake(
         self, old: Symbol, new: Symbol, alone: bool
     ) -> list[tuple[float, Counterpart]]:
-        likeness = _alike(self._old.words(old), self._new.words(new))
-        signature = fuzz.ratio(old.signature, new.signature) / 100
+        likeness = _alike(self._old.words_of(old), self._new.words_of(new))
+        signature = _signatures_alike(old, new)
         same_owner = old.path == new.path
         owner_renamed = (
             old.path[:-1] not in self._new.paths and new.path[:-1] not in self._old.paths
         )
-        needed = 0.0 if same_owner and alone else 0.25 if same_owner else MOVED_LIKENESS
-        if owner_renamed:
-            needed = min(needed, 0.4)
+        needed = MOVED_LIKENESS
+        if same_owner or owner_renamed:
+            needed = 0.25 if same_owner else 0.4
+        same_owner = same_owner or (owner_renamed and self._names_its_file(old, new))
+        if same_owner and (alone or signature >= 0.85):
+            needed = 0.0
         if likeness < needed:
             return []
-        score = likeness + signature + same_owner + (old.signature == new.signature) / 2
+        score = likeness + signature + same_owner + (signature == 1) / 2
         return [(score, Counterpart(new, likeness, same_owner))]
+
+    def _names_its_file(self, old: Symbol, new: Symbol) -> bool:
+        """A class that is named after its file is renamed with it."""
+        sides = ((old, self._old.source), (new, self._new.source))
+        return old.path[1:] == new.path[1:] and all(
+            word_parts([symbol.path[0]]) == word_parts([PurePosixPath(source.path).stem])
+            for symbol, source in sides
+        )
 
     def _renamed(self, symbol: Symbol) -> Counterpart | None:
         found = best_match(self._old.source, symbol, self._new.source, self.newcomers)
@@ -217,15 +176,15 @@ def best_match(
 def _likeness(old: _Side, symbol: Symbol, new: _Side, candidate: Symbol) -> float:
     """0 unless they are alike enough to be one symbol."""
     if symbol.name == candidate.name:
-        likeness = _alike(old.words(symbol), new.words(candidate))
-        needed = MOVED_LIKENESS if len(old.words(symbol)) > FEW_WORDS else 0.8
+        likeness = _alike(old.words_of(symbol), new.words_of(candidate))
+        needed = MOVED_LIKENESS if len(old.words_of(symbol)) > FEW_WORDS else 0.8
         return 0.7 * likeness + 0.3 if likeness >= needed else 0.0
-    before, after = old.words(symbol, body_only=True), new.words(candidate, body_only=True)
+    before, after = old.words_of(symbol, body_only=True), new.words_of(candidate, body_only=True)
     if 2 * min(len(before), len(after)) < 0.4 * (len(before) + len(after)):
         return 0.0
     body = _alike(before, after)
     name = fuzz.ratio(symbol.name.lower(), candidate.name.lower()) / 100
-    signature = fuzz.ratio(symbol.signature, candidate.signature) / 100
+    signature = _signatures_alike(symbol, candidate)
     if len(before) <= FEW_WORDS:  # Many small functions have one body, so it proves little.
         enough = body == 1 and (name >= 0.6 or (len(before) >= 2 and signature == 1))
     else:

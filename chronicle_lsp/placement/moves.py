@@ -1,91 +1,38 @@
 """Looking for code in other files, when it has left its own."""
 
-import posixpath
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable
+import re
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
 
-from chronicle_lsp.model.mentions import WORD
+from rapidfuzz import fuzz
+
 from chronicle_lsp.placement.by_lines import Match
 from chronicle_lsp.placement.by_search import clear_winner
-from chronicle_lsp.placement.trail import SAME_FILE_LIKENESS, SURE, Trail
+from chronicle_lsp.placement.pool import Pool, Reader, nearness, stem
+from chronicle_lsp.placement.trail import SURE, TextTrail, Trail
 from chronicle_lsp.source.languages import family_of
 from chronicle_lsp.source.text import Source
 
-FILES_TRIED = 6
-MOST_POOL_BYTES = 64_000_000
+FILES_TRIED = 5
+RIVALS_TRIED = 40
+RENAMED_FILE_SCORE = 0.22
+RENAMED_WHOLE_FILE_SCORE = 0.4
+"""Higher, since no match of the code itself will confirm it."""
 
-Reader = Callable[[str], Source | None]
-
-
-class Pool:
-    """Files that code may have moved to, indexed by their lines as they are first needed."""
-
-    def __init__(self, read: Reader) -> None:
-        self.read = read
-        self._waiting: dict[str, list[str]] = defaultdict(list)
-        self._known: set[str] = set()
-        self._by_line: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-        self._by_file_name: dict[str, list[str]] = defaultdict(list)
-        self._by_word: dict[str, list[str]] = defaultdict(list)
-        self._bytes = 0
-
-    def add(self, paths: Iterable[str]) -> None:
-        for path in sorted(set(paths) - self._known):
-            self._known.add(path)
-            self._waiting[family_of(path)].append(path)
-            self._by_file_name[_stem(path)].append(path)
-
-    def ranked(self, trail: Trail, file_is_gone: bool) -> list[str]:
-        """The files likeliest to hold the code, best first."""
-        by_line = self._index(trail.path)
-        votes: Counter[str] = Counter()
-        for clue in trail.clues():
-            votes.update(dict.fromkeys(by_line.get(clue, ()), 3))
-        if name := trail.symbol_name:
-            votes.update(dict.fromkeys(self._by_word.get(name, ()), 3))
-        if file_is_gone:
-            for clue in trail.file_clues():
-                votes.update(dict.fromkeys(by_line.get(clue, ()), 2))
-            votes.update(dict.fromkeys(self._by_file_name.get(_stem(trail.path), ()), 6))
-        return sorted(votes, key=lambda path: (-votes[path], -_nearness(path, trail.path), path))
-
-    def _index(self, near: str) -> dict[str, list[str]]:
-        family = family_of(near)
-        for path in sorted(self._waiting.pop(family, []), key=lambda it: -_nearness(it, near)):
-            if self._bytes < MOST_POOL_BYTES and (source := self.read(path)):
-                self._bytes += len(source.content)
-                for line_hash in set(source.line_hashes):
-                    self._by_line[family][line_hash].append(path)
-                for word in set(WORD.findall(source.code)) if source.language.grammar else ():
-                    self._by_word[word].append(path)
-        return self._by_line[family]
+_TEST_PATH = re.compile(r"(?:^|[/_.])(?:tests?|specs?)(?:[/_.]|$)|Tests?\.\w+$")
 
 
-def find_elsewhere(
-    trail: Trail,
-    pool: Pool,
-    file_is_gone: bool,
-    before: Reader,
-    is_candidate: Callable[[str], bool],
-) -> Match | None:
-    """The code in a renamed file or in another one. `before` reads files as they were."""
-    targets: list[Source] = []
-    for path in pool.ranked(trail, file_is_gone):
-        if path != trail.path and is_candidate(path) and (target := pool.read(path)):
-            targets.append(target)
-        if len(targets) == FILES_TRIED:
-            break
-    earlier = {target.path: before(target.path) for target in targets}
-    heir = (
-        _renamed_file(trail, [it for it in targets if not earlier[it.path]])
-        if file_is_gone
-        else None
-    )
-    inherited = trail.follow(heir) if heir else None
-    if inherited and inherited.likeness >= SURE:
-        return inherited
-    moved = [trail.find_moved(it, earlier[it.path]) for it in targets if it is not heir]
-    return better(inherited, clear_winner(filter(None, moved)))
+class Past(NamedTuple):
+    """The tree that the code was in."""
+
+    read: Reader
+    differs: Callable[[str], bool]
+    """Whether a file has changed or appeared since."""
+    deleted: Callable[[], Iterable[str]]
+    renamed: Callable[[str], str | None] = lambda _: None
+    """What the commits in between say became of a file."""
 
 
 def better(at_home: Match | None, moved: Match | None) -> Match | None:
@@ -95,23 +42,94 @@ def better(at_home: Match | None, moved: Match | None) -> Match | None:
     return at_home or moved
 
 
-def _renamed_file(trail: Trail, added: Collection[Source]) -> Source | None:
-    def score(target: Source) -> float:
-        likeness = trail.file_likeness(target)
-        same_name = _stem(target.path) == _stem(trail.path)
-        bonus = (
-            0.15 + _nearness(target.path, trail.path) / 25 if same_name and likeness > 0.05 else 0
+class Search:
+    def __init__(self, trail: Trail, pool: Pool, past: Past) -> None:
+        self._trail, self._pool, self._past = trail, pool, past
+
+    def find(self, file_is_gone: bool) -> Match | None:
+        trail = self._trail
+        heir = self._heir() if file_is_gone else None
+        inherited = trail.follow(heir) if heir else None
+        if trail.is_whole_file or (inherited and inherited.likeness >= SURE):
+            return inherited
+        targets = self._sources(self._pool.holding_code(trail), self._past.differs)
+        moved = (self._moved_into(it) for it in targets if not heir or it.path != heir.path)
+        return better(inherited, clear_winner(filter(None, moved)))
+
+    def _sources(self, paths: Iterable[str], fits: Callable[[str], bool]) -> list[Source]:
+        found = (self._pool.read(it) for it in paths if it != self._trail.path and fits(it))
+        return list(islice(filter(None, found), FILES_TRIED))
+
+    def _moved_into(self, target: Source) -> Match | None:
+        before = self._past.read(target.path)
+        match = self._trail.find_moved(target, before)
+        # A file that looks new may be another one renamed, with code of its own like ours.
+        if match and not before and (before := self._rival_for(target, RENAMED_WHOLE_FILE_SCORE)):
+            match = self._trail.find_moved(target, before)
+        return match if match and not _crosses_into_tests(self._trail.path, match) else None
+
+    def _heir(self) -> Source | None:
+        """The new file that the code's own file became."""
+        trail, pool = self._trail, self._pool
+
+        def is_new(path: str) -> bool:
+            return self._past.differs(path) and not self._past.read(path)
+
+        candidates = {
+            it.path: it
+            for paths in (pool.namesakes(trail.path), pool.like_file(trail))
+            for it in self._sources(paths, is_new)
+        }
+        needed = RENAMED_WHOLE_FILE_SCORE if trail.is_whole_file else RENAMED_FILE_SCORE
+        scored = [Match(it, None, self._own_score(it)) for it in candidates.values()]
+        best = clear_winner(it for it in scored if it.likeness >= needed)
+        if best and not self._rival_for(best.source, best.likeness + 0.1):
+            return best.source
+        recorded = self._past.renamed(trail.path)
+        return pool.read(recorded) if recorded and is_new(recorded) else None
+
+    def _own_score(self, target: Source) -> float:
+        trail = self._trail
+        if isinstance(trail, TextTrail):
+            return _score(self._pool.likeness(trail.source, target), trail.path, target.path)
+        clues = {*trail.file_clues(), *trail.clues()}
+        return _score(
+            len(clues & set(target.line_hashes)) / (len(clues) or 1), trail.path, target.path
         )
-        return likeness + bonus
 
-    best = clear_winner(Match(target, None, score(target)) for target in added)
-    needed = 0.3 if trail.is_whole_file else SAME_FILE_LIKENESS
-    return best.source if best and best.likeness >= needed else None
+    @cached_property
+    def _deleted(self) -> list[str]:
+        return [path for path in self._past.deleted() if path != self._trail.path]
+
+    def _rival_for(self, target: Source, to_beat: float) -> Source | None:
+        """Another deleted file with a better claim to have become `target`."""
+        paths = [it for it in self._deleted if family_of(it) == family_of(target.path)]
+        paths.sort(key=lambda it: -_name_likeness(it, target.path) - nearness(it, target.path))
+        scored = [
+            (_score(self._pool.likeness(rival, target), rival.path, target.path), rival)
+            for rival in filter(None, map(self._past.read, paths[:RIVALS_TRIED]))
+        ]
+        score, rival = max(scored, key=lambda it: it[0], default=(0, None))
+        return rival if score >= to_beat else None
 
 
-def _stem(path: str) -> str:
-    return posixpath.splitext(posixpath.basename(path))[0]
+def _score(likeness: float, old_path: str, new_path: str) -> float:
+    """How likely one file is to have become another. Their names only back up their contents."""
+    name = _name_likeness(old_path, new_path)
+    support = (0.3 if name == 1 else 0.2 * name**2) + 0.15 * nearness(old_path, new_path)
+    if _is_test(old_path) != _is_test(new_path):
+        return likeness / 2
+    return likeness + support * min(1.0, likeness / 0.15)
 
 
-def _nearness(one: str, other: str) -> int:
-    return len(set(one.split("/")) & set(other.split("/")))
+def _name_likeness(one: str, other: str) -> float:
+    return fuzz.ratio(stem(one), stem(other)) / 100
+
+
+def _is_test(path: str) -> bool:
+    return _TEST_PATH.search(path) is not None
+
+
+def _crosses_into_tests(old_path: str, match: Match) -> bool:
+    """Tests copy and imitate the code that they test."""
+    return _is_test(old_path) != _is_test(match.source.path) and match.likeness < 0.95

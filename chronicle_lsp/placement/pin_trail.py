@@ -41,8 +41,8 @@ class PinTrail:
     def _sample(self, most: int) -> list[str]:
         return list(dict.fromkeys(self._hashes[:: max(1, len(self._hashes) // most)]))
 
-    def file_likeness(self, target: Source) -> float:
-        if not self.is_whole_file or not self._hashes:
+    def _file_likeness(self, target: Source) -> float:
+        if not self._hashes:
             return 0.0
         return len(set(self._hashes) & set(target.line_hashes)) / len(set(self._hashes))
 
@@ -50,7 +50,7 @@ class PinTrail:
         if digest(match.source, match.lines) == self.pin.baseline.digest:
             return 1.0
         if match.lines is None:
-            return self.file_likeness(match.source)
+            return self._file_likeness(match.source)
         return min(
             0.99, Indel.normalized_similarity(self._hashes, _telling(match.source, match.lines))
         )

@@ -1,10 +1,10 @@
 """Placing origins on one commit."""
 
 from collections.abc import Collection, Iterable
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
-from chronicle_lsp.git.history import Version, file_versions, reachable
+from chronicle_lsp.git.history import Version, file_versions, reachable, renames
 from chronicle_lsp.model.annotation import Origin
 from chronicle_lsp.model.placement import ELSEWHERE, GONE, Placement, State
 from chronicle_lsp.model.values import seconds
@@ -18,9 +18,10 @@ from chronicle_lsp.placement.arrival import (
     split_at_fork,
 )
 from chronicle_lsp.placement.by_lines import Match
-from chronicle_lsp.placement.moves import Pool, better, find_elsewhere
+from chronicle_lsp.placement.moves import Past, Search, better
 from chronicle_lsp.placement.pin_trail import PinTrail
 from chronicle_lsp.placement.pinning import EARLIER_VERSIONS, SHORT_BLOB_ID
+from chronicle_lsp.placement.pool import Pool
 from chronicle_lsp.placement.state import baseline_of, digest, judge
 from chronicle_lsp.placement.trail import SURE, TextTrail, Trail
 from chronicle_lsp.source.files import Files
@@ -81,6 +82,7 @@ class Placer:
         self._pooled_since: set[str | None] = set()
         self._in_history: dict[str, bool] = {}
         self._versions = cache(self._load_versions)
+        self._renames = cache(partial(renames, files.repository, commit))
 
     def _read(self, path: str) -> Source | None:
         return self.files.at(self.commit, path)
@@ -161,8 +163,22 @@ class Placer:
             item = self._objects.item
             return not since or item(since, path) != item(self.commit, path)
 
+        def deleted() -> list[str]:
+            changes = self._objects.changes(since, self.commit) if since else []
+            return [change.path for change in changes if not change.new_blob]
+
+        past = Past(before, has_changed, deleted, partial(self._renamed, since))
         file_is_gone = self._objects.item(self.commit, trail.path) is None
-        return find_elsewhere(trail, self._pool, file_is_gone, before, has_changed)
+        return Search(trail, self._pool, past).find(file_is_gone)
+
+    def _renamed(self, since: str | None, path: str) -> str | None:
+        """A file that drifted too far to be recognised was still recognisable at each rename."""
+        if not since or not self._in_history.get(since):
+            return None
+        current = path
+        for old, new in self._renames(None if None in self._pooled_since else since):
+            current = new if old == current else current
+        return current if current != path else None
 
     def _add_to_pool(self, since: str | None, also: Collection[str]) -> None:
         self._pool.add(also)

@@ -18,7 +18,6 @@ from chronicle_lsp.source.outline import Symbol
 from chronicle_lsp.source.text import Source, line_hash
 
 EDITED_LIKENESS = 0.4
-SAME_FILE_LIKENESS = 0.2
 SURE = 0.8
 """A match this good in its own file ends the search."""
 DISTINCTIVE_LENGTH = 12
@@ -46,9 +45,6 @@ class Trail(Protocol):
 
     def find_moved(self, target: Source, before: Source | None) -> Match | None:
         """The code in another file, among what that file gained since it was `before`."""
-
-    def file_likeness(self, target: Source) -> float:
-        """How much of the code's file is in `target`."""
 
     def resemblance(self, match: Match) -> float:
         """From 0 to 1, counting what was added as well as what was removed."""
@@ -100,12 +96,6 @@ class TextTrail:
 
     def file_clues(self) -> list[str]:
         return _distinctive(self.source.skeleton, 5)
-
-    def file_likeness(self, target: Source) -> float:
-        shared = sum(map(weight, self.source.counts.keys() & target.counts.keys()))
-        sizes = sorted(sum(map(weight, it.counts)) for it in (self.source, target))
-        # Between the two sizes, so that a file that shrank or grew a lot is still recognised.
-        return float(shared / (sizes[0] * sizes[1]) ** 0.5) if sizes[0] else 0.0
 
     def resemblance(self, match: Match) -> float:
         sides = ((self.source, self.lines), (match.source, match.lines))

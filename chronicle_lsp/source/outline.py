@@ -29,6 +29,7 @@ _WRAPPERS = frozenset(
     ]
 )
 _ATTRIBUTES = frozenset({"attribute_item", "decorator"})
+_TOKEN = re.compile(r"\w+|[^\s,]")
 _GENERICS = re.compile(r"<.*>|\[.*\]|[\s*&]")
 
 
@@ -40,7 +41,7 @@ class Symbol(NamedTuple):
     end: int
     body_start: int
     signature: str
-    """Its parameters, without spaces."""
+    """Its parameters, or else its header, with one space between tokens."""
 
     @property
     def name(self) -> str:
@@ -181,7 +182,7 @@ def _symbol(node: tree_sitter.Node, kind: str, path: tuple[str, ...]) -> Symbol:
     body = value.child_by_field_name("body")
     holder = node.child_by_field_name("declarator") or value
     parameters = holder.child_by_field_name("parameters")
-    signature = "".join(_text(parameters).split()) if parameters else _header_text(node, body)
+    signature = " ".join(_TOKEN.findall(_text(parameters) or _header_text(node, body)))
     starts = (_first_line(first), header, _comments_start(first))
     body_start = min(_last_line(parameters) if parameters else header, _last_line(outer))
     return Symbol(path, kind, starts, _last_line(outer), body_start, signature)
@@ -190,7 +191,7 @@ def _symbol(node: tree_sitter.Node, kind: str, path: tuple[str, ...]) -> Symbol:
 def _header_text(node: tree_sitter.Node, body: tree_sitter.Node | None) -> str:
     before_body = (node.text or b"")[: body.start_byte - node.start_byte if body else None]
     header = re.split(rb"\{|:?[ \t]*\n[ \t]*#|:\s*\Z", before_body[:300])[0]
-    return "".join(header.decode(errors="replace").split())
+    return header.decode(errors="replace")
 
 
 def _comments_start(node: tree_sitter.Node) -> int:
