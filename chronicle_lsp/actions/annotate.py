@@ -127,7 +127,7 @@ def site_in(source: Source, anchor: str | None, lines: Lines | None) -> Site:
             f"No symbol matching '{anchor}' in {source.path}. Its symbols: {known}. "
             "Use one of these, or --lines."
         )
-    fitting = [it for it in symbols if not lines or lines.shared(Lines(it.starts[2], it.end))]
+    fitting = [it for it in symbols if not lines or lines.shared(it.extent)]
     fitting = [it for it in fitting if it.kind != "impl"] or fitting
     if len(fitting) != 1:
         places = listing(f"{it.qualified_name} (lines {it.lines})" for it in symbols)

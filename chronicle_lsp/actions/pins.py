@@ -15,9 +15,7 @@ def pin_working(snapshot: Snapshot, source: Source, lines: Lines | None, prose: 
     """Pins code as its author sees it: to the newest commit that changed the file, if that
     has the same code, and otherwise to no commit."""
     files, head = snapshot.files, snapshot.commit
-    versions = (
-        file_versions(files.repository, head, source.path, EARLIER_VERSIONS + 1) if head else []
-    )
+    versions = file_versions(files.repository, head, source.path, EARLIER_VERSIONS + 1)
     committed = files.at(head, source.path)
     match = committed and TextTrail(source, lines).follow(committed)
     if match and versions and _is_same_code(source, lines, match.source, match.lines):

@@ -17,6 +17,8 @@ class Version(NamedTuple):
 
 def file_versions(repository: Repository, tip: str, path: str, most: int) -> list[Version]:
     """The commits that changed `path`, newest first, leaving out those that deleted it."""
+    if not tip:
+        return []
     walk = ("rev-list", "--timestamp", f"--max-count={most}", tip, "--", path)
     # Without old trees git cannot tell, and the tip is all that is known to hold the file.
     listed = repository.output(*walk, check=False) or f"{int(now())} {tip}"

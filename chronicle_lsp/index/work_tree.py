@@ -10,10 +10,11 @@ from chronicle_lsp.model.placement import GONE, Placement, State
 from chronicle_lsp.placement.arrival import has_arrived, resemblance_in
 from chronicle_lsp.placement.by_lines import Match
 from chronicle_lsp.placement.carry import Edit
+from chronicle_lsp.placement.following import SURE
 from chronicle_lsp.placement.moves import Past, Search
 from chronicle_lsp.placement.placer import background_of, placement_of, trail_of
 from chronicle_lsp.placement.pool import Pool
-from chronicle_lsp.placement.trail import SURE, TextTrail, Trail
+from chronicle_lsp.placement.trail import TextTrail, Trail
 from chronicle_lsp.source.files import Files
 from chronicle_lsp.source.text import Source
 

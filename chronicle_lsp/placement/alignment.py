@@ -13,7 +13,7 @@ from chronicle_lsp.source.text import Source
 
 WORTH_COMPARING = 35
 SIMILAR = 0.56
-SIMILAR_IN_PLACE = 0.45
+SIMILAR_IN_PLACE = 0.5
 """Enough when the hunk has as many new lines as old, and the two lines are level."""
 RIVAL_LINES = 25
 """How many old lines beside a range compete with it for a hunk's new lines."""
@@ -102,10 +102,10 @@ class Alignment:
             close = process.extract(
                 line, choices, scorer=fuzz.ratio, score_cutoff=WORTH_COMPARING, limit=4
             )
-            parts = _parts(self.old, self.old_rows[row])
+            parts = parts_of(self.old, self.old_rows[row])
             for _, by_letters, offset in close:
                 position = hunk.new.start + offset
-                by_parts = overlap(parts, _parts(self.new, self.new_rows[position]))
+                by_parts = overlap(parts, parts_of(self.new, self.new_rows[position]))
                 similarity = 1.0 if by_letters == 100 else (by_letters / 100 + sum(by_parts)) / 3
                 in_place = len(hunk.old) == len(hunk.new) and offset == expected
                 if similarity >= (SIMILAR_IN_PLACE if in_place else SIMILAR):
@@ -124,7 +124,7 @@ class Alignment:
         return chosen
 
 
-def _parts(source: Source, row: int) -> list[str]:
+def parts_of(source: Source, row: int) -> list[str]:
     return line_parts(source.code_lines[row] if source.code_skeleton[row] else source.lines[row])
 
 

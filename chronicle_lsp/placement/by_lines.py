@@ -2,20 +2,21 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
-from rapidfuzz import fuzz
-
 from chronicle_lsp.model.values import Lines
-from chronicle_lsp.placement.alignment import Alignment, Pair, weight
+from chronicle_lsp.placement.alignment import Alignment, Pair, parts_of, weight
+from chronicle_lsp.placement.words import overlap
 from chronicle_lsp.source.text import Source
 from chronicle_lsp.source.tokens import bracket_balance
 
 STRAY_GAP = 12
 """A few matching lines this much further off than they were are a coincidence."""
 STRAY_SHARE = 0.2
-MOST_REWRAPPED_CHARACTERS = 4000
+FEW_LINES = 6
+MOST_LINES_SPLIT = 24
+SPLIT_LIKENESS = 0.65
 
 
 class Match(NamedTuple):
@@ -34,9 +35,8 @@ def follow_lines(alignment: Alignment, lines: Lines) -> Match | None:
     pairs = _without_strays(alignment, alignment.pairs(positions))
     likeness = _likeness(alignment, positions, pairs)
     span = _span(alignment, positions, pairs) if pairs else None
-    if likeness < 1 and (rewrapped := _rewrapped(alignment, positions)):
-        if rewrapped[1] > likeness:
-            span, likeness = rewrapped
+    if likeness < 1 and (rewrapped := _rewrapped(alignment, positions, span)):
+        span, likeness = rewrapped if rewrapped[1] > likeness else (span, likeness)
     if not span:
         return None
     old_rows, new_rows = alignment.old_rows, alignment.new_rows
@@ -104,34 +104,43 @@ def _span(alignment: Alignment, positions: range, pairs: list[Pair]) -> range:
     return range(start, stop)
 
 
-def _rewrapped(alignment: Alignment, positions: range) -> tuple[range, float] | None:
+def _rewrapped(
+    alignment: Alignment, positions: range, span: range | None
+) -> tuple[range, float] | None:
     """Compares the lines run together, which finds code that was split or joined."""
     hunks = alignment.hunks_in(positions)
     if not hunks:
         return None
-    start = min(hunks[0].new.start, positions.start + alignment.shift(positions.start))
-    if hunks[0].old.start <= positions.start:
-        start = hunks[0].new.start
-    stop = hunks[-1].new.stop + max(0, positions.stop - hunks[-1].old.stop)
+    start = hunks[0].new.start - max(0, hunks[0].old.start - positions.start)
+    room = range(max(0, start), hunks[-1].new.stop + max(0, positions.stop - hunks[-1].old.stop))
     wanted = "".join(alignment.old_text[positions.start : positions.stop])
-    rows = alignment.new_text[start:stop]
+    rows = alignment.new_text[room.start : room.stop]
     text, ends = "".join(rows), list(accumulate(map(len, rows)))
-    if len(wanted) < 8 or not text:
+    if len(wanted) >= 8 and text.count(wanted) == 1:
+        begin = text.index(wanted)
+        first, last = bisect_right(ends, begin), bisect_left(ends, begin + len(wanted))
+        return range(room.start + first, room.start + last + 1), 0.999
+    if len(positions) > FEW_LINES or len(room) > MOST_LINES_SPLIT:
         return None
-    if text.count(wanted) == 1:
-        begin, end, likeness = text.index(wanted), text.index(wanted) + len(wanted), 0.999
-    elif 30 <= len(wanted) <= min(len(text), 400) and len(text) <= MOST_REWRAPPED_CHARACTERS:
-        found = fuzz.partial_ratio_alignment(wanted, text, score_cutoff=80)
-        if not found:
-            return None
-        begin, end, likeness = found.dest_start, found.dest_end, found.score / 100 - 0.1
-    else:
-        return None
-    first, last = bisect_right(ends, begin), bisect_left(ends, end)
-    if likeness < 0.99:  # An inexact match may spill a few characters into the lines beside it.
-        first += first < last and ends[first] - begin < len(rows[first]) / 2
-        last -= first < last and ends[last] - end > len(rows[last]) / 2
-    return range(start + first, start + last + 1), likeness
+    return _split_and_edited(alignment, positions, room, span)
+
+
+def _split_and_edited(
+    alignment: Alignment, positions: range, room: range, span: range | None
+) -> tuple[range, float] | None:
+    """The run of new lines, around `span` if there is one, whose words are most like the old."""
+    old = [part for it in positions for part in parts_of(alignment.old, alignment.old_rows[it])]
+    rows = [parts_of(alignment.new, alignment.new_rows[it]) for it in room]
+    runs = [
+        (overlap(old, list(chain(*rows[first:stop])))[0], first - stop, room[first:stop])
+        for first in range(len(rows))
+        for stop in range(first + 2, min(len(rows), first + 4 * len(positions) + 6) + 1)
+        if not span or (room[first] <= span.start and span.stop <= room[stop - 1] + 1)
+    ]
+    likeness, _, best = max(runs, key=lambda run: run[:2], default=(0.0, 0, room))
+    return (
+        (best, likeness) if likeness >= SPLIT_LIKENESS and len(old) >= 5 and best != span else None
+    )
 
 
 def _with_edges(old: Source, lines: Lines, core: Lines, new: Source, found: Lines) -> Lines:

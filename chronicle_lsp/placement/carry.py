@@ -7,9 +7,9 @@ from chronicle_lsp.git.diff import Hunk, diff_lines
 from chronicle_lsp.model.placement import Placement, State
 from chronicle_lsp.model.values import Lines
 from chronicle_lsp.placement.by_lines import Match
+from chronicle_lsp.placement.following import follow
 from chronicle_lsp.placement.placer import with_symbol
 from chronicle_lsp.placement.state import judge
-from chronicle_lsp.placement.trail import TextTrail
 from chronicle_lsp.source.text import Source, line_hash
 
 
@@ -77,11 +77,10 @@ class Edit:
         """The placement in the new text, or None if its code has left the file."""
         if shifted := self.shifted(placement):
             return shifted
-        trail = TextTrail(self.old, placement.lines)
-        if self._is_half_typed:
-            match = trail.follow(self.new, trust_outline=False) or self._same_place(placement.lines)
-        else:
-            match = trail.follow(self.new)
+        assert placement.lines, "a whole file is always shifted"
+        match = follow(self.old, placement.lines, self.new, trust_outline=not self._is_half_typed)
+        if not match and self._is_half_typed:
+            match = self._same_place(placement.lines)
         return self.rejudged(placement, match) if match else None
 
     @cached_property
@@ -89,14 +88,10 @@ class Edit:
         """A broken text has a wrong outline, which would make annotations jump."""
         return self.new.outline.has_errors and not self.old.outline.has_errors
 
-    def _same_place(self, lines: Lines | None) -> Match | None:
+    def _same_place(self, lines: Lines) -> Match | None:
         """A line that is being retyped keeps its annotation until the text parses again."""
         for hunk in self._hunks:
-            if (
-                lines
-                and hunk.old == range(lines.start - 1, lines.end)
-                and len(hunk.new) == lines.size
-            ):
+            if hunk.old == range(lines.start - 1, lines.end) and len(hunk.new) == lines.size:
                 return Match(self.new, Lines(hunk.new.start + 1, hunk.new.stop), 0.0)
         return None
 

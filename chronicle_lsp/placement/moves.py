@@ -10,8 +10,9 @@ from rapidfuzz import fuzz
 
 from chronicle_lsp.placement.by_lines import Match
 from chronicle_lsp.placement.by_search import clear_winner
+from chronicle_lsp.placement.following import SURE, better
 from chronicle_lsp.placement.pool import Pool, Reader, nearness, stem
-from chronicle_lsp.placement.trail import SURE, TextTrail, Trail
+from chronicle_lsp.placement.trail import TextTrail, Trail
 from chronicle_lsp.source.languages import family_of
 from chronicle_lsp.source.text import Source
 
@@ -33,13 +34,6 @@ class Past(NamedTuple):
     deleted: Callable[[], Iterable[str]]
     renamed: Callable[[str], str | None] = lambda _: None
     """What the commits in between say became of a file."""
-
-
-def better(at_home: Match | None, moved: Match | None) -> Match | None:
-    """Code is believed to have left its file only if it is clearly more like itself elsewhere."""
-    if at_home and moved and moved.likeness > at_home.likeness + 0.15:
-        return moved
-    return at_home or moved
 
 
 class Search:

@@ -1,14 +1,14 @@
 """Recognising code from its pin alone, in a clone that never had its text."""
 
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Indel, LCSseq
 
 from chronicle_lsp.git.diff import diff_lines
 from chronicle_lsp.model.pin import Pin
 from chronicle_lsp.model.values import Lines, name_parts
 from chronicle_lsp.placement.by_lines import Match
 from chronicle_lsp.placement.by_search import clear_winner, likely_starts
+from chronicle_lsp.placement.following import EDITED_LIKENESS, SURE
 from chronicle_lsp.placement.state import digest
-from chronicle_lsp.placement.trail import EDITED_LIKENESS, SURE
 from chronicle_lsp.source.text import BLANK_HASH, Source
 
 FEW_LINES = 3
@@ -66,7 +66,7 @@ class PinTrail:
             best = clear_winner(self._scored(target, span) for span in spans)
             if best and (len(same) == 1 or best.likeness >= EDITED_LIKENESS):
                 return best._replace(likeness=max(best.likeness, SURE))
-        for scope in [Lines(it.starts[2], it.end) for it in same]:
+        for scope in [it.extent for it in same]:
             if found := self._search(target, scope, EDITED_LIKENESS):
                 return found
         found = self._search(target, target.whole, 0.5)
@@ -101,14 +101,21 @@ class PinTrail:
         if self.pin.symbol_start is not None:
             spans = {self._as_symbol(target, span) for span in spans}
         matches = [self._scored(target, span) for span in sorted(spans)]
-        # Equal twins are told apart by the lines beside them.
         ranked = [
-            it._replace(likeness=it.likeness - 0.05 * (2 - self._neighbours(target, it.lines)))
+            it._replace(likeness=self._rank(it, it.lines))
             for it in matches
             if it.lines and (it.likeness >= needed or self._edited_in_place(it))
         ]
         best = clear_winner(ranked)
         return self._scored(target, best.lines) if best and best.lines else None
+
+    def _rank(self, match: Match, lines: Lines) -> float:
+        """Holding all the pinned lines matters most. The lines beside them tell twins apart."""
+        held = LCSseq.similarity(self._hashes, _telling(match.source, lines)) / (
+            len(self._hashes) or 1
+        )
+        fit = 1.0 if match.likeness == 1 else (2 * held + match.likeness) / 3 - 0.15
+        return fit - 0.05 * (2 - self._neighbours(match.source, lines))
 
     def _edited_in_place(self, match: Match) -> bool:
         return match.likeness > 0.25 and self._neighbours(match.source, match.lines) == 2

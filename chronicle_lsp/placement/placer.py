@@ -18,12 +18,13 @@ from chronicle_lsp.placement.arrival import (
     split_at_fork,
 )
 from chronicle_lsp.placement.by_lines import Match
-from chronicle_lsp.placement.moves import Past, Search, better
+from chronicle_lsp.placement.following import SURE, better
+from chronicle_lsp.placement.moves import Past, Search
 from chronicle_lsp.placement.pin_trail import PinTrail
 from chronicle_lsp.placement.pinning import EARLIER_VERSIONS, SHORT_BLOB_ID
 from chronicle_lsp.placement.pool import Pool
 from chronicle_lsp.placement.state import baseline_of, digest, judge
-from chronicle_lsp.placement.trail import SURE, TextTrail, Trail
+from chronicle_lsp.placement.trail import TextTrail, Trail
 from chronicle_lsp.source.files import Files
 from chronicle_lsp.source.text import Source
 

@@ -32,6 +32,8 @@ class Language(NamedTuple):
     """Code can move between files of one family. The default is the language alone."""
     block_header: str | None = None
     """Where indentation has meaning: the start of a line that governs those under it."""
+    closers: str = ""
+    """Words that end a block, and so say no more than a lone bracket."""
     loose_quotes: bool = False
     loose_semicolons: bool = False
 
@@ -52,10 +54,10 @@ _CLASSES = "class=class_declaration interface=interface_declaration enum=enum_de
 
 def _script(name: str, suffixes: str, grammar: str, definitions: str) -> Language:
     strings = (*_QUOTES, _BACKTICKS, r"\\.")
-    loose = {"loose_quotes": True, "loose_semicolons": True}
     return Language(
-        name, suffixes, _SLASHES, strings, grammar, definitions, "javascript", None, **loose
-    )
+        name, suffixes, _SLASHES, strings, grammar, definitions, "javascript",
+        loose_quotes=True, loose_semicolons=True,
+    )  # fmt: skip
 
 
 # fmt: off
@@ -92,7 +94,8 @@ LANGUAGES = (
              field=property_declaration"""),
     Language("ruby", ".rb .rake .gemspec Rakefile Gemfile", rf"{_HASH}|\n=begin(?s:.*?)\n=end",
              _QUOTES, "tree_sitter_ruby.language",
-             "function=method,singleton_method class=class module=module", loose_quotes=True),
+             "function=method,singleton_method class=class module=module", closers="end",
+             loose_quotes=True),
     Language("php", ".php", rf"{_SLASHES}|#(?!\[).*", _QUOTES, "tree_sitter_php.language_php",
              f"""{_CLASSES} function=function_definition method=method_declaration
              trait=trait_declaration""", loose_quotes=True),
@@ -107,9 +110,10 @@ LANGUAGES = (
              class=class_definition,object_definition enum=enum_definition""",
              loose_semicolons=True),
     Language("lua", ".lua", r"--\[=*\[(?s:.*?)(?:\]=*\]|\Z)|--.*", _QUOTES,
-             "tree_sitter_lua.language", "function=function_declaration", loose_quotes=True),
+             "tree_sitter_lua.language", "function=function_declaration", closers="end",
+             loose_quotes=True),
     Language("bash", ".sh .bash .zsh", _SPACED_HASH, _QUOTES, "tree_sitter_bash.language",
-             "function=function_definition"),
+             "function=function_definition", closers="fi done esac"),
     # No outline for these: they are followed by lines, and only their comments are known.
     Language("yaml", ".yml .yaml", _SPACED_HASH, _QUOTES, block_header=r"(?:- +)?([^\s:]+):",
              loose_quotes=True),

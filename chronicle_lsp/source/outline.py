@@ -56,6 +56,11 @@ class Symbol(NamedTuple):
         return Lines(self.starts[0], self.end)
 
     @property
+    def extent(self) -> Lines:
+        """With its leading comments."""
+        return Lines(self.starts[2], self.end)
+
+    @property
     def is_callable(self) -> bool:
         return self.kind in _CALLABLE_KINDS
 

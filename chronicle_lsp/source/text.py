@@ -67,9 +67,10 @@ class Source:
     def skeleton(self) -> list[str]:
         """Each line without what a formatter may change: its code, or else its comment."""
         plain = self.text.translate(_LAYOUT).split("\n")
-        if self.code == self.text:
-            return plain
-        return [code or line for code, line in zip(self.code_skeleton, plain, strict=True)]
+        if self.code != self.text:
+            plain = [code or line for code, line in zip(self.code_skeleton, plain, strict=True)]
+        closers = self.language.closers.split()
+        return ["" if line in closers else line for line in plain] if closers else plain
 
     @cached_property
     def telling(self) -> list[int]:
