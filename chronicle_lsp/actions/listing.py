@@ -1,8 +1,9 @@
 """Every annotation in the repository, filtered or searched."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from chronicle_lsp.actions.project import Project
@@ -12,6 +13,9 @@ from chronicle_lsp.model.annotation import Context, Problem
 from chronicle_lsp.model.placement import State
 from chronicle_lsp.model.region import Region
 from chronicle_lsp.model.values import Json, seconds
+
+AGENT_WEIGHT = 0.7
+"""Of two that match about as well, a person's comes before an agent's."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,9 @@ class List:
     all: bool = False
     """Include those that were retracted or redacted."""
     at: str | None = None
+    by_agent: bool = False
+    corrected_by: str | None = None
+    """Those that this author flagged, corrected, confirmed or retracted."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +54,7 @@ class Listing(NamedTuple):
         return found
 
 
-def contexts_json(commits: dict[str, Context]) -> list[Json]:
+def contexts_json(commits: Mapping[str, Context]) -> list[Json]:
     return [
         {"commit": commit, "summary": context.summary, "context": list(context.remarks)}
         for commit, context in commits.items()
@@ -57,7 +64,8 @@ def contexts_json(commits: dict[str, Context]) -> list[Json]:
 def list_annotations(project: Project, request: List) -> Listing:
     snapshot = project.snapshot(request.at)
     only_flagged = request.flagged or request.marked_for is not None
-    ids = snapshot.ask(Catalog.corrected_ids if only_flagged else Catalog.ids)
+    only_corrected = only_flagged or request.corrected_by is not None
+    ids = snapshot.ask(Catalog.corrected_ids if only_corrected else Catalog.ids)
     regions = [region for region in snapshot.regions(ids) if _is_wanted(region, request)]
     if only_flagged:
         regions.sort(key=_waiting_since)
@@ -75,15 +83,27 @@ def review_queue(project: Project, with_contradicted: bool = True) -> list[Regio
 
 
 def search(project: Project, request: Search) -> Listing:
-    snapshot = project.snapshot()
-    most = 10 * request.limit  # Some will turn out to be retracted, or repeats.
-    hits = snapshot.ask(lambda catalog: full_text.search(catalog.database, request.query, most))
-    rank = {hit_id: at for at, hit_id in enumerate(dict.fromkeys(it.id for it in hits if it.id))}
-    regions = [it for it in snapshot.regions(list(rank)[: 3 * request.limit]) if not it.withdrawn]
-    regions.sort(key=lambda region: (region.file is None, rank[region.id]))
-    notes = [hit.note for hit in hits if not hit.id][: request.limit]
-    commits = snapshot.ask(lambda catalog: {note: catalog.context(note) for note in notes})
-    return Listing(regions[: request.limit], snapshot.ask(Catalog.problems), commits)
+    snapshot, query, limit = project.snapshot(), request.query, request.limit
+    # Many hits turn out to be retracted, or repeats, so more are asked for than are wanted.
+    for expression in full_text.match_expressions(query):
+        find = partial(full_text.matching, expression=expression, most=10 * limit)
+        hits = snapshot.ask(find)
+        scores = {hit.id: hit.score for hit in reversed(hits) if hit.id}
+        regions = [it for it in snapshot.regions(scores) if not it.withdrawn]
+        notes = [hit.note for hit in hits if not hit.id][:limit]
+        if regions or notes:
+            regions.sort(key=lambda it: (it.file is None, -scores[it.id] * _weight(it)))
+            commits = snapshot.ask(partial(_contexts, notes))
+            return Listing(regions[:limit], snapshot.ask(Catalog.problems), commits)
+    return Listing([], snapshot.ask(Catalog.problems), {})
+
+
+def _weight(region: Region) -> float:
+    return AGENT_WEIGHT if region.entry.by_agent else 1
+
+
+def _contexts(notes: Sequence[str], catalog: Catalog) -> dict[str, Context]:
+    return {note: catalog.context(note) for note in notes}
 
 
 def is_by(author: str, typed: str, exactly: bool = False) -> bool:
@@ -94,13 +114,15 @@ def is_by(author: str, typed: str, exactly: bool = False) -> bool:
 
 
 def _is_wanted(region: Region, request: List) -> bool:
-    flags, assignee = region.view.open_flags, request.marked_for
+    flags, assignee, corrector = region.view.open_flags, request.marked_for, request.corrected_by
     return (
         (request.all or not region.withdrawn)
         and (not request.states or region.state in request.states)
         and (not request.flagged or bool(flags))
         and (assignee is None or any(is_by(it.marked_for or "", assignee, True) for it in flags))
         and (request.author is None or is_by(region.entry.author, request.author))
+        and (not request.by_agent or region.entry.by_agent)
+        and (corrector is None or any(is_by(it.author, corrector) for it in region.view.events))
     )
 
 
