@@ -8,6 +8,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from chronicle_lsp.actions.read_result import Relation
 from chronicle_lsp.model.correction import Action
 from chronicle_lsp.model.placement import State
 
@@ -199,6 +200,72 @@ class CommitContext(Output):
     context: list[str]
 
 
+class InChange(Output):
+    relation: Relation | None = None
+    """With `diff`: whether the change touches its code, deletes it, or is what it depends on."""
+    changed_file: str | None = None
+    """For a dependent: the changed file that it depends on."""
+
+
+class ReadAnnotation(Annotation, InChange):
+    pass
+
+
+class CompactClaim(Output):
+    intent: str | None = None
+    reasoning: str | None = None
+    risk_notes: str | None = None
+    tags: list[str] = []
+    constraints: list[Constraint] = []
+    semantic_dependencies: list[Dependency] = []
+
+
+class CompactAnnotation(InChange):
+    """What an annotation says today, without its history. Empty keys are left out."""
+
+    warnings: list[str] = []
+    id: str
+    commit: str | None = None
+    """Shortened."""
+    kind: str
+    state: State
+    by_agent: bool = False
+    file: str | None = None
+    lines: LineRange | None = None
+    symbol: str | None = None
+    was_in: str | None = None
+    """The file that it was written on, if it is in none now."""
+    current: CompactClaim
+    confidence: float
+
+
+class Dropped(Output):
+    """What did not fit the budget."""
+
+    regions: int
+    with_warnings: int
+    files: dict[str, int]
+    """The files that lost the most annotations, and how many each lost."""
+    commits: int
+    advice: str
+
+
+class ReadOutput(Output):
+    """One file's annotations come newest first; any others, most useful first."""
+
+    file: str | None
+    """Null unless exactly one path was given."""
+    regions: list[ReadAnnotation] | list[CompactAnnotation]
+    compact: bool = False
+    missing: list[str] = []
+    """The paths that name no file or folder."""
+    commits: list[CommitContext] = []
+    problems: list[Problem] = []
+    problem_count: int = 0
+    """Stands in for `problems` when compact."""
+    dropped: Dropped | None = None
+
+
 class ListOutput(Output):
     regions: list[Annotation]
     problems: list[Problem]
@@ -237,7 +304,12 @@ class Success(Output):
     success: Literal[True]
 
 
-class AnnotateOutput(Place):
+class Said(Output):
+    message: str
+    """What was done, in a sentence."""
+
+
+class AnnotateOutput(Place, Said):
     id: str
     commit: str | None
     """Null while it is pending: it stays in this clone until its lines are committed."""
@@ -251,7 +323,7 @@ class AnnotateCommitOutput(Success):
     warnings: list[str]
 
 
-class CorrectionOutput(Success):
+class CorrectionOutput(Success, Said):
     """One correction, and the annotation that it is about."""
 
     id: str
@@ -274,7 +346,7 @@ class Rethinking(Output):
     resolves: list[str]
 
 
-class RethinkOutput(Success):
+class RethinkOutput(Success, Said):
     correction: Rethinking
     derivatives_flagged: int
     derivatives: list[Dependent]
@@ -283,11 +355,11 @@ class RethinkOutput(Success):
     """In a dry run: annotations that merely name the symbol."""
 
 
-class ConfirmOutput(Success):
+class ConfirmOutput(Success, Said):
     confirmed: list[CorrectionOutput]
     flags_left_open: list[NewCorrection]
     """People's flags, which an agent's confirm does not close."""
 
 
-class RetractOutput(Success):
+class RetractOutput(Success, Said):
     retracted: list[CorrectionOutput]
