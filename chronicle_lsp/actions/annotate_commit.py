@@ -1,47 +1,24 @@
 """git-chronicle's way of annotating: one JSON object about one commit."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from pydantic import Field, ValidationError
-
+from chronicle_lsp.actions.adoption import copy_to_adopting_commits
 from chronicle_lsp.actions.annotate import new_id
+from chronicle_lsp.actions.commit_input import AnnotateInput, WisdomInput, parse_input
 from chronicle_lsp.actions.pins import pin_committed
 from chronicle_lsp.actions.project import Project
-from chronicle_lsp.errors import ChronicleError
+from chronicle_lsp.errors import ChronicleError, listing
 from chronicle_lsp.model.annotation import Entry, Site
 from chronicle_lsp.model.claim import require_text
 from chronicle_lsp.model.pin import Pin
 from chronicle_lsp.model.values import Json, timestamp
-from chronicle_lsp.notes.document import Unreadable, parse_documents
 from chronicle_lsp.notes.pending import PendingStore
 from chronicle_lsp.notes.reading import OTHER_VALUES, stored_entries
-from chronicle_lsp.notes.shapes import (
-    CrossCuttingEntry,
-    Many,
-    RegionEntry,
-    Shape,
-    Statement,
-    WisdomEntry,
-    explain,
-)
+from chronicle_lsp.notes.shapes import CrossCuttingEntry, RegionEntry, Statement
 from chronicle_lsp.notes.writing import new_v1_note, new_v3_note, region_json, signature
 from chronicle_lsp.placement.trail import TextTrail
-
-
-class WisdomInput(WisdomEntry):
-    category: Literal["dead_end", "gotcha", "insight", "unfinished_thread"]
-
-
-class AnnotateInput(Shape):
-    """What `annotate --live` reads."""
-
-    commit: str | None = None
-    summary: str = Field(pattern=r"\S")
-    task: str | None = None
-    wisdom: Many[WisdomInput] = []
-    regions: Many[RegionEntry] = []
-    cross_cutting: Many[CrossCuttingEntry] = []
 
 
 @dataclass(frozen=True)
@@ -51,6 +28,8 @@ class AnnotateCommit:
     json_input: bytes | None = None
     summary: str | None = None
     """With neither this nor an input, the commit's subject is the summary."""
+    replaces: Sequence[str] = ()
+    """The commits that it was squashed or amended from."""
 
 
 class CommitAnnotated(NamedTuple):
@@ -65,45 +44,52 @@ class CommitAnnotated(NamedTuple):
 
 
 def annotate_commit(project: Project, request: AnnotateCommit) -> CommitAnnotated:
-    given = _parse(request.json_input) if request.json_input is not None else None
+    given = parse_input(request.json_input) if request.json_input is not None else None
     commit = project.repository.require_commit((given and given.commit) or request.commit)
+    about = project.repository.objects.commit(commit)
+    subject = (about and about.subject) or "No message"
     automatic = given is None and request.summary is None
     if given is None:
-        about = project.repository.objects.commit(commit)
-        summary = (about and about.subject) or "No message" if automatic else request.summary
-        given = AnnotateInput(summary=require_text(summary, "summary"))
+        summary = require_text(subject if automatic else request.summary, "summary")
+        given = AnnotateInput(summary=summary, wisdom=_inherited(project, commit, request.replaces))
     project.snapshot()
     store = project.store()
     with PendingStore(project.repository).locked():
         note = store.latest().require_writable(commit)
         writer = _Writer(project, commit, note or {})
         fragment = writer.fragment(given)
-        if note is None and (given.regions or given.cross_cutting):
-            header = new_v1_note(commit, given.summary) | (
-                {"task": given.task} if given.task else {}
-            )
-        elif note is None:
-            header = new_v3_note(commit, given.summary, writer.actor.name, "live")
-        elif automatic or note.get("summary") == given.summary:
-            header = {}
-        else:
-            header = {OTHER_VALUES: {"summary": [given.summary]}}
+        header = {} if note and automatic else _header(note, commit, given, writer.actor.name)
         store.add({commit: header | fragment}, f"annotate commit {commit[:12]}")
+    warnings = writer.warnings
+    if unknown := given.unknown_keys():
+        warnings.append(f"These keys are unknown, and were not stored: {listing(unknown)}.")
+    if not automatic and given.summary.strip() == subject.strip():
+        warnings.append("The summary repeats the commit's subject. Say what the diff cannot show.")
     counts = (len(fragment.get(array, ())) for array in ("wisdom", "regions"))
-    return CommitAnnotated(commit, writer.ids, next(counts), next(counts), writer.warnings)
+    return CommitAnnotated(commit, writer.ids, next(counts), next(counts), warnings)
 
 
-def _parse(content: bytes) -> AnnotateInput:
-    try:
-        document, *others = parse_documents(content)
-        if others:
-            raise Unreadable("it holds more than one JSON object")
-        return AnnotateInput.model_validate(document)
-    except (Unreadable, ValidationError) as error:
-        why = explain(error) if isinstance(error, ValidationError) else error
-        raise ChronicleError(
-            f"The input cannot be used: {why}. `git chronicle schema annotate-input` describes it."
-        ) from None
+def _header(note: Json | None, commit: str, given: AnnotateInput, author: str) -> Json:
+    task = {"task": given.task} if given.task else {}
+    if note is None and (given.regions or given.cross_cutting):
+        return new_v1_note(commit, given.summary) | task
+    if note is None:
+        return new_v3_note(commit, given.summary, author, "live") | task
+    if note.get("summary") == given.summary:
+        return task
+    return {OTHER_VALUES: {"summary": [given.summary]}} | task
+
+
+def _inherited(project: Project, commit: str, replaced: Sequence[str]) -> list[WisdomInput]:
+    """Copies annotations to where their code arrived, and returns what was said of the commits."""
+    if not replaced:
+        return []
+    sources = [project.repository.require_commit(it) for it in replaced]
+    snapshot = project.snapshot(commit)
+    copy_to_adopting_commits(project.store(), snapshot)
+    contexts = snapshot.ask(lambda catalog: [catalog.context(it) for it in sources])
+    texts = (text for it in contexts for text in (it.summary, *it.remarks) if text.strip())
+    return [WisdomInput(category="insight", content=text) for text in texts]
 
 
 class _Writer:
@@ -117,8 +103,8 @@ class _Writer:
     def fragment(self, given: AnnotateInput) -> Json:
         arrays: dict[str, list[Json | None]] = {
             "regions": [self._region(it) for it in given.regions],
-            "wisdom": [self._wisdom(it) for it in given.wisdom],
-            "cross_cutting": [it.model_dump() for it in given.cross_cutting],
+            "wisdom": [self._wisdom(it) for it in given.all_wisdom()],
+            "cross_cutting": [self._cross_cutting(it) for it in given.cross_cutting],
         }
         return {
             array: kept for array, items in arrays.items() if (kept := list(filter(None, items)))
@@ -131,8 +117,8 @@ class _Writer:
 
     def _wisdom(self, given: WisdomInput) -> Json | None:
         require_text(given.content, "content")
-        if given.lines and not given.file:
-            raise ChronicleError("A wisdom entry has `lines` but no `file`. Add the file.")
+        if (given.lines or given.anchor) and not given.file:
+            raise ChronicleError("A wisdom entry has `lines` or `anchor` but no `file`. Add it.")
         entry = self._entry(given)
         if not entry:
             return None
@@ -143,16 +129,29 @@ class _Writer:
             entry.id, entry.author, entry.by_agent, entry.timestamp, entry.pin
         )
 
+    def _cross_cutting(self, given: CrossCuttingEntry) -> Json | None:
+        require_text(given.description, "description")
+        if not self._is_new(given.statement()):
+            return None
+        entry_id, actor = new_id(), self.actor
+        self.ids += [entry_id] if given.regions else []
+        stored = given.model_dump(exclude={"regions": {"__all__": {"nature"}}})
+        return stored | signature(entry_id, actor.name, actor.is_agent, timestamp(), None)
+
+    def _is_new(self, statement: Statement) -> bool:
+        """Running the same input twice must be harmless."""
+        known = _identity(statement) in self._stored
+        self._stored.add(_identity(statement))
+        return not known
+
     def _entry(self, given: RegionEntry | WisdomInput) -> Entry | None:
-        """None if the note says this already, so that running the same input twice is harmless."""
         if given.lines and not 0 <= given.lines.start <= given.lines.end:
             raise ChronicleError(f"In {given.file}, the lines end before they start. Swap them.")
         statement = given.statement()
         site, pin = self._pinned(statement) if statement.sites else (None, None)
         statement = statement._replace(sites=(site,) if site else ())
-        if _identity(statement) in self._stored:
+        if not self._is_new(statement):
             return None
-        self._stored.add(_identity(statement))
         entry = Entry(
             new_id(), self._commit, statement.kind, statement.claim, statement.sites,
             self.actor.name, timestamp(), self.actor.is_agent, related=statement.related,
@@ -160,11 +159,20 @@ class _Writer:
         self.ids += [entry.id] if site else []
         return replace(entry, pin=pin)
 
+    def _from_root(self, path: str) -> str:
+        """Paths should be from the root, but agents also give absolute ones, or ones from here."""
+        if self._project.repository.objects.item(self._commit, path):
+            return path
+        if (self._project.folder / path).exists():
+            return self._project.path(path)
+        if path.startswith(("/", "../")):
+            raise ChronicleError(f"There is no file {path}. Give its path from the root.")
+        return path
+
     def _pinned(self, statement: Statement) -> tuple[Site, Pin | None]:
         (site,) = statement.sites
-        if site.file.startswith(("/", "../")):
-            site = site._replace(file=self._project.path(site.file))
         files = self._project.files
+        site = site._replace(file=self._from_root(site.file))
         source = files.at(self._commit, site.file)
         if not source:
             if not files.repository.objects.item(self._commit, site.file):
@@ -174,6 +182,8 @@ class _Writer:
         if site.lines and lines != site.lines:
             now = f"lines {lines}" if lines else "the whole file"
             self.warnings.append(f"{site.file}:{site.lines} does not fit, so {now} was annotated.")
+        elif site.code_symbol and not lines:
+            self.warnings.append(f"{site.file} has no {site.symbol}, so the file was annotated.")
         pin = pin_committed(files, self._commit, source, lines, statement.claim.prose)
         return site._replace(lines=lines), pin
 

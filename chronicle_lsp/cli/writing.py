@@ -17,6 +17,7 @@ from chronicle_lsp.actions.recording import Recorded
 from chronicle_lsp.actions.rethink import Rethink, Rethought, rethink
 from chronicle_lsp.actions.retract import Retract, retract
 from chronicle_lsp.cli.common import lines_option, open_project, show, text_format
+from chronicle_lsp.cli.completion import complete_anchor
 from chronicle_lsp.errors import ChronicleError
 from chronicle_lsp.git.repository import NOTES_REF
 from chronicle_lsp.model.claim import FIELDS
@@ -28,7 +29,7 @@ from chronicle_lsp.notes.document import MOST_BYTES
 
 @click.command("annotate")
 @click.argument("path", required=False, type=click.Path())
-@click.argument("anchor", required=False)
+@click.argument("anchor", required=False, shell_complete=complete_anchor)
 @lines_option
 @click.option("--intent", help="What the code is for, in a sentence.")
 @click.option("--reasoning", help="Why it is done this way.")
@@ -43,6 +44,7 @@ from chronicle_lsp.notes.document import MOST_BYTES
 @click.option("--json", "json_input", metavar="JSON", help="The same input as an argument.")
 @click.option("--summary", help="Only give the commit a summary.")
 @click.option("--auto", is_flag=True, help="Only give the commit its subject as a summary.")
+@click.option("--squash-sources", "--amend-source", "replaces", hidden=True)
 @click.option("--sync", is_flag=True, hidden=True)  # An early git-chronicle hook passes this.
 @click.option(
     "--format",
@@ -56,6 +58,7 @@ def annotate_command(
     json_input: str | None,
     summary: str | None,
     auto: bool,
+    replaces: str | None,
     sync: bool,
     **options: Any,
 ) -> None:
@@ -64,19 +67,22 @@ def annotate_command(
     Name a symbol (ANCHOR), some --lines, or neither for the whole file. The code need not be
     committed yet.
     """
-    about_commit = live or auto or sync or json_input is not None or summary is not None
+    about_commit = live or auto or sync or (json_input, summary, replaces) != (None, None, None)
     if about_commit == (options["path"] is not None) or about_commit == (
         options["intent"] is not None
     ):
         raise click.UsageError(
             "Give PATH and --intent, or one of --live, --json, --summary, --auto."
         )
+    if live + auto + (json_input is not None) + (summary is not None) > 1:
+        raise click.UsageError("Give only one of --live, --json, --summary and --auto.")
     if not about_commit:
         return show(annotate(open_project(), Annotate(**options)), output or "text", _annotated)
     content = None if json_input is None else os.fsencode(json_input)
     if live:
         content = sys.stdin.buffer.read(MOST_BYTES + 1)
-    request = AnnotateCommit(options["commit"] or "HEAD", content, summary)
+    sources = (replaces or "").replace(",", " ").split()
+    request = AnnotateCommit(options["commit"] or "HEAD", content, summary, sources)
     return show(
         annotate_commit(open_project(), request),
         output or "json",
