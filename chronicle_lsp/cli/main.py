@@ -18,6 +18,8 @@ COMMAND_MODULES = {
     "writing": "annotate flag correct rethink confirm retract",
     "sharing": "init sync export import",
     "upkeep": "status doctor redact",
+    "agents": "mcp skill schema completion",
+    "presets": "contracts decisions summary lookup knowledge note setup show web",
     "serving": "serve demo hook",
 }
 

@@ -1,0 +1,1 @@
+"""The MCP server: the actions, as tools for coding agents."""
