@@ -87,7 +87,7 @@ def on_symbol(
     members = [
         it
         for it in regions
-        if named and (it.placement.symbol or "").startswith(f"{named[0].name}.")
+        if named and (it.placement.symbol or "").startswith(f"{named[0].placement.symbol}.")
     ]
     inside = [it for it in regions if it.lines and any(map(it.lines.shared, spans))]
     return [it for it in regions if it in named or it in members or it in inside]

@@ -9,7 +9,7 @@ from chronicle_lsp.model.claim import Claim
 from chronicle_lsp.model.correction import Correction
 from chronicle_lsp.model.mentions import mentions
 from chronicle_lsp.model.placement import ELSEWHERE, GONE, Placement, State
-from chronicle_lsp.model.values import Json, Lines, lines_json, names_match, seconds
+from chronicle_lsp.model.values import Json, Lines, lines_json, name_parts, names_match, seconds
 from chronicle_lsp.model.view import View, current_view, proposed_text
 
 INFERRED_CONFIDENCE = 0.8
@@ -59,7 +59,10 @@ class Region:
     @property
     def name(self) -> str:
         """What to call it in a message."""
-        return self.placement.symbol or self.site.code_symbol or self.location
+        written, now = self.site.code_symbol, self.placement.symbol
+        if written and now and name_parts(written) == name_parts(now):
+            return written
+        return now or written or self.location
 
     @property
     def location(self) -> str:

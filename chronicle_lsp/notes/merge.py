@@ -65,7 +65,7 @@ def restored(stripped: Json, earlier: Json) -> Json:
     if not ours:
         return stripped
     mended = {
-        id(it.stored): _merge_entries(whole, it.stored)
+        id(it.stored): _merge_entries(it.stored, whole)
         for it in stored_entries(stripped)
         if not stored_id(it.stored)
         and (whole := ours.get((it.array, it.statement.content_id, it.statement.sites)))
@@ -130,15 +130,12 @@ def _merge_objects(ours: Json, theirs: Json, identities: dict[str, _Identify]) -
 
 
 def _union(ours: list[Any], theirs: list[Any], identify: _Identify) -> list[Any]:
-    merged = list(ours)
-    positions = {identify(item): position for position, item in enumerate(ours)}
-    for item in theirs:
-        position = positions.setdefault(identify(item), len(merged))
-        if position == len(merged):
-            merged.append(item)
-        elif isinstance(item, dict) and merged[position] != item:
-            merged[position] = _merge_entries(merged[position], item)
-    return merged
+    merged: dict[Hashable, Any] = {}
+    for item in (*ours, *theirs):
+        earlier = merged.setdefault(identity := identify(item), item)
+        if isinstance(item, dict) and earlier != item:
+            merged[identity] = _merge_entries(earlier, item)
+    return list(merged.values())
 
 
 def _precedence(value: Any) -> tuple[bool, bool, int, str]:
