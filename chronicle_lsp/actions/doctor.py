@@ -6,7 +6,7 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from chronicle_lsp.actions.project import Project
-from chronicle_lsp.actions.status import unfetched_warning
+from chronicle_lsp.actions.remotes import unfetched_warning
 from chronicle_lsp.errors import ChronicleError, describe
 from chronicle_lsp.git import leftovers
 from chronicle_lsp.git.worktree import file_on_disk

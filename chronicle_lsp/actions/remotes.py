@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from chronicle_lsp.actions.project import Project
 from chronicle_lsp.errors import ChronicleError, listing
-from chronicle_lsp.git.repository import Repository
+from chronicle_lsp.git.repository import NOTES_REF, Repository
 from chronicle_lsp.model.values import timestamp
 
 
@@ -45,3 +45,13 @@ def record_fetch(repository: Repository, remote: str) -> None:
 
 def _record_name(remote: str) -> str:
     return f"fetched/{quote(remote, safe='')}"
+
+
+def unfetched_warning(project: Project) -> str | None:
+    """A clone gets no notes unless it asks, and then looks as if nothing were annotated."""
+    remote = default_remote(project)
+    if not remote or last_fetched(project.repository, remote):
+        return None
+    if project.repository.resolve(NOTES_REF)[0]:
+        return None
+    return f"This clone's notes have not been fetched from {remote}. Run `git chronicle sync pull`."

@@ -177,7 +177,7 @@ def _json_array(name: str, text: str) -> list[Any]:
 
 def _needs_review(dependent: Dependent, cause: Recorded, actor: Actor) -> Recorded:
     # The rethink's own text is not repeated: redacting it must not leave copies behind.
-    subject = f"{cause.region.name} ({cause.region.id})"
+    subject = cause.region.name
     text = f"Depends on {subject}, which was rethought"
     if dependent.via and dependent.depth > 1:
         text = f"Depends, through {dependent.via.name}, on {subject}, which was rethought"

@@ -8,9 +8,8 @@ from functools import lru_cache
 from chronicle_lsp.actions.listing import review_queue
 from chronicle_lsp.actions.outgoing import Item, items_elsewhere, items_of
 from chronicle_lsp.actions.project import Project
-from chronicle_lsp.actions.remotes import default_remote, last_fetched
+from chronicle_lsp.actions.remotes import default_remote, last_fetched, unfetched_warning
 from chronicle_lsp.git.remote import tracking_ref
-from chronicle_lsp.git.repository import NOTES_REF
 from chronicle_lsp.index.catalog import PENDING, Catalog
 from chronicle_lsp.model.placement import State
 from chronicle_lsp.model.values import Json
@@ -46,16 +45,6 @@ class Status:
     def to_json(self) -> Json:
         values = asdict(self)
         return dict(values.pop("attention")) | values
-
-
-def unfetched_warning(project: Project) -> str | None:
-    """A clone gets no notes unless it asks, and then looks as if nothing were annotated."""
-    remote = default_remote(project)
-    if not remote or last_fetched(project.repository, remote):
-        return None
-    if project.repository.resolve(NOTES_REF)[0]:
-        return None
-    return f"This clone's notes have not been fetched from {remote}. Run `git chronicle sync pull`."
 
 
 def attention(project: Project) -> Attention:

@@ -4,16 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from chronicle_lsp.lsp.markup import Markdown
-from chronicle_lsp.model.display import byline, headline, trust_notes
+from chronicle_lsp.model.display import LABELS, byline, headline, trust_notes
 from chronicle_lsp.model.region import Region
-
-_LABELS = {
-    "constraints": "Constraint",
-    "risk_notes": "Risk",
-    "reasoning": "Why",
-    "semantic_dependencies": "Depends on",
-    "tags": "Tag",
-}
 
 
 def markdown_report(regions: Sequence[Region]) -> Iterator[str]:
@@ -27,7 +19,7 @@ def markdown_report(regions: Sequence[Region]) -> Iterator[str]:
             yield f"\n### {text(name + region.location)}\n"
             yield f"{text(headline(region))}\n"
             yield from (f"- **{text(warning)}**" for warning in region.warnings)
-            for field, label in _LABELS.items():
+            for field, label in list(LABELS.items())[1:]:
                 yield from (f"- {label}: {text(it)}" for it in region.view.claim.values(field))
             entry = region.entry
             about = [entry.kind, *trust_notes(region), byline(entry.author, entry.timestamp)]

@@ -13,6 +13,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
+from chronicle_lsp.lsp.markup import Markdown, MarkdownWithoutEscapes, PlainText
 from chronicle_lsp.lsp.processes import Report
 from chronicle_lsp.model.display import one_line
 
@@ -42,9 +43,11 @@ class Client:
         return self._capability(capability) not in (None, False)
 
     @property
-    def renders_markdown(self) -> bool:
+    def markup(self) -> PlainText:
         formats = self._capability("text_document.hover.content_format")
-        return not formats or types.MarkupKind.Markdown in formats
+        if formats and types.MarkupKind.Markdown not in formats:
+            return PlainText()
+        return MarkdownWithoutEscapes() if self.name == "neovim" else Markdown()
 
     def say(self, message: str, level: types.MessageType = types.MessageType.Info) -> None:
         # VS Code turns `[text](target)` in a notification into a link.
@@ -58,7 +61,7 @@ class Client:
             self.say(message, types.MessageType.Warning)
 
     async def reply_to(
-        self, request: Awaitable[_Reply], seconds: float = REPLY_SECONDS
+        self, request: Awaitable[_Reply], seconds: float | None = REPLY_SECONDS
     ) -> _Reply | None:
         with suppress(JsonRpcException, TimeoutError):
             return await asyncio.wait_for(request, seconds)

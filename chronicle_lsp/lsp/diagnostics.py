@@ -45,16 +45,16 @@ def diagnostics_for(
 
 
 def _findings(region: Region) -> list[Finding]:
-    view, about = region.view, f"“{one_line(headline(region), 80)}”"
+    view, about = region.view, f"“{one_line(headline(region), 60)}”"
     found = []
     if flags := [flag for flag in view.open_flags if not flag.spawned_by]:
         reasons = "; ".join(f"{it.correction_text} ({short_name(it.author)})" for it in flags)
-        found.append(Finding("flagged", "flagged", f"Flagged: {one_line(reasons, 400)} — {about}"))
+        found.append(Finding("flagged", "flagged", f"Flagged: {one_line(reasons, 160)} — {about}"))
     if flags := [flag for flag in view.open_flags if flag.spawned_by]:
         reasons = "; ".join(dict.fromkeys(flag.correction_text for flag in flags))
         found.append(
             Finding(
-                "needs-review", "needsReview", f"{one_line(reasons, 400)}: is {about} still true?"
+                "needs-review", "needsReview", f"{one_line(reasons, 160)}: is {about} still true?"
             )
         )
     if view.conflicts:

@@ -55,7 +55,7 @@ def register_extension(server: LanguageServer, session: Session) -> None:
     @with_plain_errors
     async def history(params: Json) -> Any:
         home = await session.require_home(params.get("uri"))
-        return await session.perform(home, "queries.history_of", params)
+        return await session.perform(home, "queries.history_of", params, session.client.markup)
 
     @server.feature("chronicle/cascadePreview")
     @with_plain_errors

@@ -10,7 +10,7 @@ from chronicle_lsp.lsp.code_actions import code_actions
 from chronicle_lsp.lsp.documents import lines_of
 from chronicle_lsp.lsp.hover import hover_text
 from chronicle_lsp.lsp.markers import code_lenses, inlay_hints
-from chronicle_lsp.lsp.markup import Markdown, PlainText
+from chronicle_lsp.lsp.markup import Markdown
 from chronicle_lsp.lsp.session import OpenFile, Session
 from chronicle_lsp.lsp.views import FileView
 from chronicle_lsp.model.region import Region
@@ -88,11 +88,9 @@ def _once(file: OpenFile, key: object, render: Callable[[], _Reply]) -> _Reply:
 
 def _hover(session: Session, file: OpenFile, regions: list[Region]) -> types.Hover:
     document, lines = file.document, regions[0].lines
-    if session.client.renders_markdown:
-        links_for = document.uri if session.client.wants_command_links else None
-        kind, text = types.MarkupKind.Markdown, hover_text(regions, Markdown(), links_for)
-    else:
-        kind, text = types.MarkupKind.PlainText, hover_text(regions, PlainText())
+    markup = session.client.markup
+    kind = types.MarkupKind.Markdown if isinstance(markup, Markdown) else types.MarkupKind.PlainText
+    text = hover_text(regions, markup, document.uri if session.client.wants_command_links else None)
     where = document.columns.range_of(lines, document.line(lines.end if lines else 1))
     return types.Hover(contents=types.MarkupContent(kind=kind, value=text), range=where)
 

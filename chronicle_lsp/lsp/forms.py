@@ -35,7 +35,7 @@ _FIELDS = {
     "semantic_dependencies": ("Depends on", "PATH:SYMBOL: why, one to a line."),
     "tags": ("Tags", ""),
 }
-_HOW = "To finish, put an x in the box at the end and save. To cancel, close this file."
+_HOW = ("To finish, put an x in the box at the end and save.", "To cancel, close this file.")
 
 
 def run_or_draft(project: Project, name: str, arguments: Json, drafts: Path) -> Json | Draft:
@@ -71,7 +71,7 @@ def _annotate_form(project: Project, command: AnnotateCommand) -> tuple[Form, Js
     site = site_in(source, command.anchor, lines)
     place = f"{path}:{site.lines}" if site.lines else path
     title = f"Annotate {site.symbol} ({place})" if site.symbol else f"Annotate {place}"
-    form = Form(title, [_HOW, "Only the intent is needed."], _claim_sections(Claim()))
+    form = Form(title, [*_HOW, "Only the intent is needed."], _claim_sections(Claim()))
     return form, {"selection": lines and {"text": source.text, "lines": lines}}
 
 
@@ -79,11 +79,13 @@ def _correction_form(project: Project, command: AboutAnnotation) -> Form:
     snapshot = project.snapshot()
     region = require_standing(find_by_id(snapshot, command.id))
     subject, claim = f"{region.name} ({region.placement.location})", region.view.claim
-    notes = [*region.warnings, _HOW]
+    notes = region.warnings
     if isinstance(command, CorrectCommand):
-        how = "Edit what is wrong below, or delete it. The old text stays in the history."
+        how = "Edit or delete what is wrong. The history keeps the old text."
         reason = Section("reason", "Reason for the change", "Optional.", [command.reason or ""])
-        return Form(f"Correct {subject}", [how, *notes], [*_claim_sections(claim, False), reason])
+        return Form(
+            f"Correct {subject}", [*_HOW, how, *notes], [*_claim_sections(claim, False), reason]
+        )
     if isinstance(command, RethinkCommand):
         if command.cascade:
             reached = [dependent.region for dependent in cascade_from(snapshot, region)]
@@ -100,13 +102,13 @@ def _correction_form(project: Project, command: AboutAnnotation) -> Form:
                 True,
             ),
         ]
-        how = "Say why and how you know, then edit the annotation below. This closes its flags."
-        return Form(f"Rethink {subject}", [how, *notes], [*asked, *_claim_sections(claim)])
+        how = "Say why, then edit the annotation below. This closes its flags."
+        return Form(f"Rethink {subject}", [*_HOW, how, *notes], [*asked, *_claim_sections(claim)])
     verb, hint = ("Flag", "Why may it be wrong?")
     if not isinstance(command, FlagCommand):
         verb, hint = ("Retract", "Why is it no longer true?")
     return Form(
-        f"{verb} {subject}", [headline(region), *notes], [Section("reason", "Reason", hint)]
+        f"{verb} {subject}", [*_HOW, headline(region), *notes], [Section("reason", "Reason", hint)]
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
 from chronicle_lsp.lsp.markup import PlainText
-from chronicle_lsp.model.display import byline, event_byline, trust_notes
+from chronicle_lsp.model.display import byline, event_byline, one_line, trust_notes
 from chronicle_lsp.model.placement import State
 from chronicle_lsp.model.region import Region
 from chronicle_lsp.model.view import proposed_text
@@ -42,7 +42,8 @@ def _paragraphs(region: Region, markup: PlainText, with_background: bool) -> Ite
     kind = "" if entry.kind == "intent" else entry.kind.replace("_", " ").capitalize()
     label = markup.strong(markup.text(f"{kind}:", 30)) if kind.strip() else ""
     yield " ".join(filter(None, [label, *_values(region, "intent", markup, LONG)]))
-    yield _bullets(_values(region, "constraints", markup, SHORT), markup)
+    if constraints := _values(region, "constraints", markup, SHORT):
+        yield f"{markup.strong('Must hold:')}\n{_bullets(constraints, markup)}"
     yield from _doubts(region, markup)
     fields = {"Risk": "risk_notes", "Why": "reasoning", "Depends on": "semantic_dependencies"}
     for title, field in fields.items():
@@ -55,7 +56,7 @@ def _paragraphs(region: Region, markup: PlainText, with_background: bool) -> Ite
         trust.insert(0, "rule for " + ("every file" if region.file == "." else f"{region.file}"))
     footer = markup.text(" · ".join(trust), SHORT)
     if with_background and entry.context.summary:
-        footer += f" · {markup.text(entry.context.summary, 60)}"
+        footer += " · " + markup.text(f"in “{one_line(entry.context.summary, 40)}”")
     yield f"— {markup.quiet(footer)}"
 
 

@@ -6,11 +6,13 @@ from chronicle_lsp.model.display import one_line
 
 _CODE_SPAN = re.compile(r"(?<!`)`([^`]+)`(?!`)")
 # Renderers turn these into links even without brackets, except in a code span.
-_ADDRESS = re.compile(
-    r"(?:\b[a-z][\w+-]{0,20}://|www\.|\b(?:command|mailto):(?=\S)|(?<![\w.+-])[\w.+-]+@(?=[\w-]+\.))[^\s`]*",
-    re.IGNORECASE,
+_ADDRESS = (
+    r"(?:[a-z][a-z\d+-]{0,20}://|www\.|\b(?:command|mailto):(?=\S)|(?<![\w.+-])[\w.+-]+@\w)[^\s`]*"
 )
-_SPECIAL = re.compile(r"[\\`*\[\]<~|]|(?<=\])\(|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|\$(?=\()")
+# `*` and `<` between spaces, and `_` inside a word, mean nothing in Markdown.
+_SPECIAL = re.compile(
+    r"[\\`\[\]~|]|(?<! )[*<]|[*<](?! )|(?<=\])\(|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|\$(?=\()"
+)
 _BLOCK_START = re.compile(r"^(\d*)([#>+=:.)-])")
 
 
@@ -29,6 +31,8 @@ class PlainText:
 
 
 class Markdown(PlainText):
+    _shown_as_code = re.compile(_ADDRESS, re.IGNORECASE)
+
     def text(self, text: str, most: int | None = None) -> str:
         """Keeps `code spans`, and makes everything else literal."""
         pieces: list[tuple[str, bool]] = []
@@ -36,8 +40,8 @@ class Markdown(PlainText):
             if position % 2:
                 pieces.append((piece, True))
             else:
-                addresses = [*_ADDRESS.findall(piece), ""]
-                for plain, address in zip(_ADDRESS.split(piece), addresses, strict=True):
+                addresses = [*self._shown_as_code.findall(piece), ""]
+                for plain, address in zip(self._shown_as_code.split(piece), addresses, strict=True):
                     pieces += [(plain, False), (address, True)]
         markup = ""
         for piece, is_code in pieces:
@@ -55,3 +59,11 @@ class Markdown(PlainText):
 
     def struck(self, markup: str) -> str:
         return f"~~{markup}~~"
+
+
+class MarkdownWithoutEscapes(Markdown):
+    """For Neovim, which shows the backslashes: a word that would need one is set as code."""
+
+    _shown_as_code = re.compile(
+        rf"{_ADDRESS}|(?<![^\s`])(?=[^\s`]*?(?!`)(?:{_SPECIAL.pattern}))[^\s`]+", re.IGNORECASE
+    )

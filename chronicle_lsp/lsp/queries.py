@@ -1,7 +1,7 @@
 """The protocol extension's requests, run in a worker: their parameters and their answers."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from typing import TypeVar
 
@@ -11,13 +11,13 @@ from chronicle_lsp.actions.history import History, history
 from chronicle_lsp.actions.listing import Search, review_queue, search
 from chronicle_lsp.actions.project import Project
 from chronicle_lsp.actions.read import Read, read
-from chronicle_lsp.actions.remotes import default_remote
+from chronicle_lsp.actions.remotes import default_remote, unfetched_warning
 from chronicle_lsp.actions.rethink import PreviewCascade, preview_cascade
-from chronicle_lsp.actions.status import attention, unfetched_warning
+from chronicle_lsp.actions.status import attention
 from chronicle_lsp.actions.sync import Direction, Sync, sync
 from chronicle_lsp.errors import ChronicleError
 from chronicle_lsp.lsp.jobs import spots
-from chronicle_lsp.lsp.markup import Markdown
+from chronicle_lsp.lsp.markup import PlainText
 from chronicle_lsp.lsp.places import real_path
 from chronicle_lsp.lsp.views import Spot
 from chronicle_lsp.model.display import event_details, event_title, original_lines, written_by
@@ -53,19 +53,18 @@ def on_file(project: Project, uri: str) -> list[Spot]:
     return spots(project, innermost_first(regions))
 
 
-def history_of(project: Project, params: Json) -> Json:
+def history_of(project: Project, params: Json, markup: PlainText) -> Json:
     chain = history(project, History(_parse(AnnotationParams, params).id))
-    return chain.to_json() | {"markdown": "\n".join(_as_markdown(chain.regions[0]))}
+    return chain.to_json() | {"markdown": "\n".join(_as_markdown(chain.regions[0], markup.text))}
 
 
-def _as_markdown(region: Region) -> Iterator[str]:
-    text = Markdown().text
-    yield f"# {text(region.name)}\n"
+def _as_markdown(region: Region, text: Callable[[str], str]) -> Iterator[str]:
+    yield f"### {text(region.name)}\n"
     yield f"{text(region.location)} · {region.state} · `{region.id}`\n"
-    yield f"## {text(written_by(region))}\n"
+    yield f"#### {text(written_by(region))}\n"
     yield from (f"- {text(line)}" for line in original_lines(region))
     for event in region.view.events:
-        yield f"\n## {text(event_title(region, event))}\n"
+        yield f"\n#### {text(event_title(region, event))}\n"
         yield from (f"- {text(line)}" for line in event_details(event))
 
 

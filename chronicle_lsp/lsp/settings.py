@@ -26,7 +26,7 @@ MARKERS = ("auto", "codeLens", "inlayHint", "off")
 
 _CHOICES = {
     "marker": MARKERS,
-    "autoSync": ("pull", "both", "off"),
+    "autoSync": ("pull", "both", "off", "false"),
     **{f"severity.{name}": tuple(SEVERITIES) for name in DEFAULT_SEVERITIES},
 }
 

@@ -15,9 +15,9 @@ from chronicle_lsp.model.values import Json
 AUTO_SYNC = "chronicle.autosync"
 EVERY_SECONDS = 300
 AFTER_A_CHANGE_SECONDS = 3
-ANSWER_SECONDS = 3600
 
-_ANSWERS = {"Fetch and send": "both", "Fetch only": "pull", "No": "off"}
+# The harmless answer is first, where a stray keystroke would land.
+_ANSWERS = {"No": "off", "Fetch only": "pull", "Fetch and send": "both"}
 
 
 @dataclass
@@ -80,11 +80,11 @@ class Syncer:
             return
         question = types.ShowMessageRequestParams(
             type=types.MessageType.Info,
-            message=f"chronicle: {situation} Keep them in sync automatically?",
+            message=f"{situation} Keep them in sync automatically?",
             actions=[types.MessageActionItem(title=title) for title in _ANSWERS],
         )
         asked = client.server.window_show_message_request_async(question)
-        if (answer := await client.reply_to(asked, ANSWER_SECONDS)) and answer.title in _ANSWERS:
+        if (answer := await client.reply_to(asked, seconds=None)) and answer.title in _ANSWERS:
             await session.perform(home, "queries.set_auto_sync", _ANSWERS[answer.title])
 
 

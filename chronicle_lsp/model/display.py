@@ -3,13 +3,21 @@
 import re
 from collections.abc import Iterator
 
-from chronicle_lsp.model.claim import FIELDS
 from chronicle_lsp.model.correction import Correction
 from chronicle_lsp.model.placement import State
 from chronicle_lsp.model.region import Region
 
 # Control characters, the marks that reorder text, and what cannot be encoded.
 _UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+LABELS = {
+    "intent": "Intent",
+    "constraints": "Constraint",
+    "risk_notes": "Risk",
+    "reasoning": "Why",
+    "semantic_dependencies": "Depends on",
+    "tags": "Tag",
+}
 
 
 def printable(text: str) -> str:
@@ -58,23 +66,28 @@ def written_by(region: Region) -> str:
 
 
 def original_lines(region: Region) -> list[str]:
-    return [f"{field}: {value}" for field in FIELDS for value in region.original.values(field)]
+    return [f"{LABELS[it]}: {value}" for it in LABELS for value in region.original.values(it)]
 
 
 def event_title(region: Region, event: Correction) -> str:
     status = " (open)" if event in region.view.open_flags else ""
     status += "" if event in region.view.in_force else " (on code that is not on this branch)"
-    return f"{event.action.capitalize()} by {event_byline(event)}{status}"
+    action = "Flag from a cascade" if event.spawned_by else event.action.capitalize()
+    return f"{action} by {event_byline(event)}{status}"
 
 
 def event_details(event: Correction) -> Iterator[str]:
     yield event.correction_text
     if event.marked_for:
-        yield f"for: {event.marked_for} ({event.mark_type})"
+        yield f"For: {event.marked_for} ({event.mark_type})"
     for field in event.changed_fields:
         before, after = [event.target_value], [event.replacement]
         if event.previous_state and event.new_state:
             before, after = [*event.previous_state.values(field)], [*event.new_state.values(field)]
-        yield from (f"{field} was: {value}" for value in before if value and value not in after)
-        yield from (f"{field} now: {value}" for value in after if value and value not in before)
-    yield from (f"source: {source}" for source in event.sources or ())
+        yield from (
+            f"{LABELS[field]} was: {value}" for value in before if value and value not in after
+        )
+        yield from (
+            f"{LABELS[field]} now: {value}" for value in after if value and value not in before
+        )
+    yield from (f"Source: {source}" for source in event.sources or ())

@@ -76,7 +76,12 @@ class Region:
     @property
     def warnings(self) -> list[str]:
         """Why not to take it at its word."""
-        found = [f"Flagged: {flag.correction_text}" for flag in self.view.open_flags]
+        flags = self.view.open_flags
+        said = (
+            f"{'Needs review' if it.spawned_by else 'Flagged'}: {it.correction_text}"
+            for it in flags
+        )
+        found = list(dict.fromkeys(said))
         if self.state is State.CONTRADICTED:
             found.append(f"Contradicted: {'; '.join(map(str, self.placement.departures))}")
         for field, changes in self.view.conflicts:

@@ -48,19 +48,29 @@ def parse_or_wrap(content: bytes) -> Json:
 
 
 def merge(ours: Json, theirs: Json) -> Json:
-    ours, theirs = restored(ours, theirs), restored(theirs, ours)
-    if "schema" in ours and "schema" in theirs and inherited(ours) != inherited(theirs):
-        # One note's author and date will win, and the other's entries must keep theirs.
-        ours, theirs = _self_contained(ours), _self_contained(theirs)
-    return _merge_objects(ours, theirs, {it: partial(_entry_key, it) for it in ENTRY_ARRAYS})
+    ours, theirs = restored(ours, theirs, _has_id), restored(theirs, ours, _has_id)
+    identities: dict[str, _Identify] = {it: partial(_entry_key, it) for it in ENTRY_ARRAYS}
+    if "schema" not in ours or "schema" not in theirs:
+        return _merge_objects(ours, theirs, identities)
+    # One note's author and date will win, and the other's entries must keep theirs.
+    merged = _merge_objects(_self_contained(ours), _self_contained(theirs), identities)
+    return _map_entries(merged, partial(_without_repeats, inherited(merged)))
 
 
-def restored(stripped: Json, earlier: Json) -> Json:
+def _has_id(stored: Json) -> bool:
+    return stored_id(stored) is not None
+
+
+def holds_our_work(stored: Json) -> bool:
+    return _has_id(stored) or bool(items(stored, "corrections"))
+
+
+def restored(stripped: Json, earlier: Json, is_source: Callable[[Json], bool]) -> Json:
     """`stripped` with the keys that git-chronicle drops from entries when it rewrites a note."""
     ours = {
         (it.array, it.statement.content_id, it.statement.sites): it.stored
         for it in stored_entries(earlier)
-        if stored_id(it.stored) or items(it.stored, "corrections")
+        if is_source(it.stored)
     }
     if not ours:
         return stripped
@@ -78,9 +88,21 @@ def same_content(one: Json, other: Json) -> bool:
     return one == other or _canonical(_self_contained(one)) == _canonical(_self_contained(other))
 
 
+class _Inherited(str):
+    """A value that an entry was given from its note."""
+
+
 def _self_contained(note: Json) -> Json:
-    defaults = inherited(note)
+    defaults = {key: _Inherited(value) for key, value in inherited(note).items()}
     return _map_entries(note, lambda it: it if it.get("redacted") else it | (defaults | it))
+
+
+def _without_repeats(defaults: Json, entry: Json) -> Json:
+    return {
+        key: str(value) if isinstance(value, _Inherited) else value
+        for key, value in entry.items()
+        if not (isinstance(value, _Inherited) and value == defaults[key])
+    }
 
 
 def _map_entries(note: Json, change: Callable[[Json], Json]) -> Json:
@@ -117,8 +139,10 @@ def _merge_objects(ours: Json, theirs: Json, identities: dict[str, _Identify]) -
     merged, losers = dict(ours), {}
     for key, other in theirs.items():
         own = merged.get(key)
-        if own is None or own == other:
+        if own is None:
             merged[key] = other
+        elif own == other:
+            continue
         elif isinstance(own, list) and isinstance(other, list):
             merged[key] = _union(own, other, identities.get(key, _canonical))
         elif isinstance(own, dict) and isinstance(other, dict) and key != "pin":

@@ -6,8 +6,8 @@ from chronicle_lsp.git.notes_tree import overwritten_blobs
 from chronicle_lsp.git.repository import Repository
 from chronicle_lsp.model.values import Json
 from chronicle_lsp.notes.document import MOST_BYTES, Unreadable
-from chronicle_lsp.notes.merge import merge, parse_note, parse_or_wrap, same_content
-from chronicle_lsp.notes.reading import items, stored_entries, stored_id
+from chronicle_lsp.notes.merge import holds_our_work, merge, parse_note, parse_or_wrap, same_content
+from chronicle_lsp.notes.reading import stored_entries
 from chronicle_lsp.notes.shapes import ENTRY_ARRAYS
 from chronicle_lsp.notes.store import Notes
 
@@ -40,6 +40,6 @@ def lost_entries(repository: Repository, notes: Notes) -> dict[str, Json]:
 def _worth_keeping(note: Json) -> Json:
     fragment: Json = {}
     for entry in stored_entries(note):
-        if stored_id(entry.stored) or items(entry.stored, "corrections"):
+        if holds_our_work(entry.stored):
             fragment.setdefault(entry.array, []).append(entry.stored)
     return fragment

@@ -18,7 +18,14 @@ from chronicle_lsp.notes.document import (
     serialise,
 )
 from chronicle_lsp.notes.failed_log import log_failure
-from chronicle_lsp.notes.merge import merge, parse_note, parse_or_wrap, restored, same_content
+from chronicle_lsp.notes.merge import (
+    holds_our_work,
+    merge,
+    parse_note,
+    parse_or_wrap,
+    restored,
+    same_content,
+)
 from chronicle_lsp.notes.pending import PendingStore
 from chronicle_lsp.notes.writing import new_v1_note
 
@@ -167,6 +174,6 @@ def _stripped(before: Notes, after: Notes) -> Iterator[tuple[str, Json]]:
     for commit in after.tree.changed_since(before.tree.tip):
         with suppress(Unreadable):
             if (earlier := before.get(commit)) and (note := after.get(commit)):
-                mended = restored(note, earlier)
+                mended = restored(note, earlier, holds_our_work)
                 if not same_content(mended, note):
                     yield commit, mended

@@ -7,7 +7,7 @@ from lsprotocol import types
 from markdown_it import MarkdownIt
 
 from chronicle_lsp.lsp.documents import Columns, Document
-from chronicle_lsp.lsp.markup import Markdown
+from chronicle_lsp.lsp.markup import Markdown, MarkdownWithoutEscapes
 from tests.support.editor import eventually, position
 from tests.support.samples import v3_note, wisdom
 
@@ -78,10 +78,11 @@ HOSTILE = [
 ]  # fmt: skip
 
 
-@given(st.lists(st.sampled_from(HOSTILE), max_size=6).map("".join))
+@pytest.mark.parametrize("markup", [Markdown(), MarkdownWithoutEscapes()])
+@given(text=st.lists(st.sampled_from(HOSTILE), max_size=6).map("".join))
 @settings(max_examples=500)
-def test_note_text_is_never_markup(text):
-    markdown = Markdown().text(text)
+def test_note_text_is_never_markup(markup, text):
+    markdown = markup.text(text)
     tokens = MarkdownIt("commonmark").enable("strikethrough").parse(markdown)
     assert {token.type for token in tokens} <= {"paragraph_open", "inline", "paragraph_close"}
     children = [child for token in tokens for child in token.children or ()]
@@ -95,7 +96,11 @@ def test_note_text_is_never_markup(text):
 
 def test_ordinary_text_is_left_alone():
     text = "Keep max_retries (see `a[*]`) under 5, or a & b > 3!"
-    assert Markdown().text(text) == text
+    assert Markdown().text(text) == MarkdownWithoutEscapes().text(text) == text
+    assert (
+        MarkdownWithoutEscapes().text("size * 2 [items] in __init__")
+        == "size * 2 `[items]` in `__init__`"
+    )
 
 
 async def markers(editor):
