@@ -50,8 +50,9 @@ def annotate_commit(project: Project, request: AnnotateCommit) -> CommitAnnotate
     subject = (about and about.subject) or "No message"
     automatic = given is None and request.summary is None
     if given is None:
-        summary = require_text(subject if automatic else request.summary, "summary")
+        summary = subject if request.summary is None else request.summary
         given = AnnotateInput(summary=summary, wisdom=_inherited(project, commit, request.replaces))
+    given.summary = require_text(given.summary, "summary")
     project.snapshot()
     store = project.store()
     with PendingStore(project.repository).locked():
@@ -63,7 +64,7 @@ def annotate_commit(project: Project, request: AnnotateCommit) -> CommitAnnotate
     warnings = writer.warnings
     if unknown := given.unknown_keys():
         warnings.append(f"These keys are unknown, and were not stored: {listing(unknown)}.")
-    if not automatic and given.summary.strip() == subject.strip():
+    if not automatic and given.summary == subject.strip():
         warnings.append("The summary repeats the commit's subject. Say what the diff cannot show.")
     counts = (len(fragment.get(array, ())) for array in ("wisdom", "regions"))
     return CommitAnnotated(commit, writer.ids, next(counts), next(counts), warnings)

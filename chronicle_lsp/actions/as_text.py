@@ -79,9 +79,8 @@ def reading_text(reading: Reading, paint: Paint = plain) -> str:
     blocks += [commits(reading.commits or {}, paint), _dropped(reading.dropped)]
     subject = "the changed code" if reading.diff else listing(reading.paths)
     found = paragraphs(blocks, f"No annotations on {one_line(subject)}.")
-    if reading.missing:
-        return f"{found}\nNo such file or folder: {one_line(listing(reading.missing))}."
-    return found
+    missing = f"No such file or folder: {listing(reading.missing)}." if reading.missing else None
+    return "\n".join([found, *(one_line(it) for it in (missing, reading.notice) if it)])
 
 
 def listing_text(found: Listing, paint: Paint = plain) -> str:

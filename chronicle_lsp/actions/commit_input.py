@@ -102,7 +102,7 @@ class AnnotateInput(Open):
 
     commit: str | None = None
     """Any revision. Default: `--commit`, else HEAD."""
-    summary: str = Field(pattern=r"\S")
+    summary: str
     """Why the commit takes this approach."""
     wisdom: Many[WisdomInput] = []
     regions: Many[RegionInput] = []

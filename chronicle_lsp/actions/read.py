@@ -72,6 +72,7 @@ def read(project: Project, request: Read) -> Reading:
         missing,
         _latest_commits(snapshot, paths or [ROOT], request.commits),
         request.compact,
+        None if found or snapshot.notes_tip else _notice(project),
     )
     if request.budget is None:
         return reading
@@ -166,6 +167,12 @@ def _has_any(labels: Sequence[str], wanted: Sequence[str]) -> bool:
 
     asked = {spelled(it) for typed in wanted for it in (typed, *typed.split(","))}
     return not asked or not asked.isdisjoint(map(spelled, labels))
+
+
+def _notice(project: Project) -> str | None:
+    from chronicle_lsp.actions.status import unfetched_warning  # Late, since it loads pydantic.
+
+    return unfetched_warning(project)
 
 
 def _latest_commits(snapshot: Snapshot, paths: list[str], most: int) -> dict[str, Context]:

@@ -66,6 +66,7 @@ class Reading:
     """The paths that name nothing, which may be typing mistakes."""
     commits: Mapping[str, Context] | None = None
     compact: bool = False
+    notice: str | None = None
     dropped: Dropped | None = None
 
     @property
@@ -80,6 +81,7 @@ class Reading:
         optional = {
             "compact": self.compact,
             "missing": list(self.missing),
+            "notice": self.notice,
             "commits": contexts_json(self.commits or {}),
             "problems": [] if self.compact else [it._asdict() for it in self.problems],
             "problem_count": len(self.problems) if self.compact else 0,

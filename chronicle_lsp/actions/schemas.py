@@ -259,6 +259,8 @@ class ReadOutput(Output):
     compact: bool = False
     missing: list[str] = []
     """The paths that name no file or folder."""
+    notice: str | None = None
+    """Why there may be annotations that this clone does not have."""
     commits: list[CommitContext] = []
     problems: list[Problem] = []
     problem_count: int = 0
@@ -313,6 +315,8 @@ class AnnotateOutput(Place, Said):
     id: str
     commit: str | None
     """Null while it is pending: it stays in this clone until its lines are committed."""
+    warnings: list[str] = []
+    """It was written, but these make it less useful."""
 
 
 class AnnotateCommitOutput(Success):

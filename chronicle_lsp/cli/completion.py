@@ -22,6 +22,7 @@ _FOR_GIT = {
 _git_chronicle() {
     local at=${__git_cmd_idx:-1}
     local COMP_WORDS=(git-chronicle "${COMP_WORDS[@]:at+1}") COMP_CWORD=$((COMP_CWORD - at))
+    compopt +o nospace 2>/dev/null
     _git_chronicle_completion git-chronicle
 }""",
     "zsh": "\n_git-chronicle() { _git_chronicle_completion }",

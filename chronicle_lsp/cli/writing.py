@@ -8,7 +8,8 @@ from typing import Any, get_args
 
 import click
 
-from chronicle_lsp.actions.annotate import Annotate, Annotated, annotate
+from chronicle_lsp.actions.advice import Advised, annotate_with_advice
+from chronicle_lsp.actions.annotate import Annotate
 from chronicle_lsp.actions.annotate_commit import AnnotateCommit, annotate_commit
 from chronicle_lsp.actions.confirm import Confirm, Confirmed, confirm
 from chronicle_lsp.actions.correct import Correct, correct
@@ -77,7 +78,8 @@ def annotate_command(
     if live + auto + (json_input is not None) + (summary is not None) > 1:
         raise click.UsageError("Give only one of --live, --json, --summary and --auto.")
     if not about_commit:
-        return show(annotate(open_project(), Annotate(**options)), output or "text", _annotated)
+        advised = annotate_with_advice(open_project(), Annotate(**options))
+        return show(advised, output or "text", _annotated)
     content = None if json_input is None else os.fsencode(json_input)
     if live:
         content = sys.stdin.buffer.read(MOST_BYTES + 1)
@@ -90,7 +92,8 @@ def annotate_command(
     )
 
 
-def _annotated(annotated: Annotated) -> Iterator[str]:
+def _annotated(advised: Advised) -> Iterator[str]:
+    annotated, warnings = advised
     site = annotated.site
     yield one_line(
         f"Annotated {site.file}{f':{site.lines}' if site.lines else ''} as {annotated.id}"
@@ -99,6 +102,7 @@ def _annotated(annotated: Annotated) -> Iterator[str]:
         yield f"  Stored on commit {annotated.commit[:7]} in {NOTES_REF}"
     else:
         yield "  Pending: it stays in this clone until these lines are committed"
+    yield from (f"  Warning: {one_line(warning)}" for warning in warnings)
 
 
 @click.command("flag")

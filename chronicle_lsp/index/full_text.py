@@ -23,6 +23,7 @@ _FILLER = re.compile(
     "|where|which|why|with",
     re.IGNORECASE,
 )
+_QUESTION = re.compile(r"^(how|what|when|where|which|why) |\w \w+\?\Z", re.IGNORECASE)
 
 
 class Hit(NamedTuple):
@@ -42,6 +43,7 @@ def with_identifiers_split(text: str) -> str:
 def match_expressions(query: str) -> list[str]:
     """FTS5 queries, strictest first: all the words, all as prefixes, then any of them.
 
+    An answer seldom has every word of its question, so a question gets only the last.
     Quoting makes any text a valid query.
     """
     words = list(dict.fromkeys(_WORD.findall(_normalised(query))))
@@ -49,7 +51,8 @@ def match_expressions(query: str) -> list[str]:
     spellings = [(_spaced(word), _spaced(_HUMP.sub(" ", word))) for word in words]
     whole = [f'("{joined}" OR "{split}")' for joined, split in spellings]
     begun = [f'("{joined}"* OR "{split}"*)' for joined, split in spellings]
-    expressions = [" AND ".join(whole), " AND ".join(begun), " OR ".join(whole)]
+    strict = [] if _QUESTION.search(query) else [" AND ".join(whole), " AND ".join(begun)]
+    expressions = [*strict, " OR ".join(whole)]
     return list(dict.fromkeys(filter(None, expressions)))
 
 

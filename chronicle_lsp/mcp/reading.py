@@ -19,7 +19,8 @@ class ReadTool(Tool):
 
     Call it on the files that you are about to change, and again with `diff` after editing, to find
     the annotations that you may have made stale. `current` is what an annotation says now. One with
-    `warnings` was flagged or contradicted: check it before you rely on it.
+    `warnings` was flagged or contradicted: check it before you rely on it. Give `compact` unless
+    you need their history.
     """
 
     output = schemas.ReadOutput

@@ -6,7 +6,8 @@ from typing import Any
 from pydantic import Field
 
 from chronicle_lsp.actions import schemas
-from chronicle_lsp.actions.annotate import Annotate, annotate
+from chronicle_lsp.actions.advice import annotate_with_advice
+from chronicle_lsp.actions.annotate import Annotate
 from chronicle_lsp.actions.confirm import Confirm, confirm
 from chronicle_lsp.actions.correct import Correct, correct
 from chronicle_lsp.actions.flag import Flag, flag
@@ -17,6 +18,9 @@ from chronicle_lsp.errors import ChronicleError
 from chronicle_lsp.mcp.arguments import Answer, LineRange, Texts, Tool, named
 from chronicle_lsp.model.claim import FIELDS
 from chronicle_lsp.model.correction import MarkType
+
+_FIELD_NAMES = {"risk": "risk_notes", "depends_on": "semantic_dependencies"}
+"""Whoever wrote a field with `annotate` goes on calling it what `annotate` does."""
 
 
 class AnnotateTool(Tool):
@@ -53,7 +57,7 @@ class AnnotateTool(Tool):
 
     def run(self, project: Project) -> Answer:
         values: dict[str, Any] = {k: tuple(v) if type(v) is list else v for k, v in self}
-        return Answer(annotate(project, Annotate(**values)).to_json())
+        return Answer(annotate_with_advice(project, Annotate(**values)).to_json())
 
 
 class FlagTool(Tool):
@@ -97,7 +101,8 @@ class CorrectTool(Tool):
     reason: str | None = None
 
     def run(self, project: Project) -> Answer:
-        request = Correct(self.region, self.field, self.remove, self.amend, self.reason, self.sha)
+        field = _FIELD_NAMES.get(self.field, self.field)
+        request = Correct(self.region, field, self.remove, self.amend, self.reason, self.sha)
         return Answer(correct(project, request).to_json())
 
 
@@ -146,8 +151,10 @@ class RethinkTool(Tool):
             return Answer(flag(project, marking).to_json())
         if self.mark_type or self.marked_for:
             raise ChronicleError("`type` and `for` go with `mark`.")
-        options = self.model_dump(exclude={"correct", "mark", "mark_type", "marked_for"})
-        return Answer(rethink(project, Rethink(**options)).to_json())
+        fields = {_FIELD_NAMES.get(name, name): value for name, value in self.set.items()}
+        options = self.model_dump(include={"cascade", "depth", "dry_run"})
+        request = Rethink(self.target, self.reasoning, self.sources, fields, **options)
+        return Answer(rethink(project, request).to_json())
 
 
 class ConfirmTool(Tool):

@@ -116,6 +116,7 @@ def test_paths_from_the_current_folder_and_absolute_ones(code):
         ("", "empty"),
         ("{'summary': 'x'}", "not JSON"),
         ('{"wisdom": []}', "summary"),
+        ('{"summary": " "}', "summary is empty"),
         ('{"summary": "x", "wisdom": [{"category": "tip", "content": "y"}]}', "dead_end"),
         ('{"summary": "x", "commit": "nonsense"}', "not a commit"),
         (json.dumps({"summary": "x", "wisdom": [wisdom("y", None, (1, 2))]}), "no `file`"),

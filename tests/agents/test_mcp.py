@@ -176,3 +176,12 @@ def test_rethink_refuses_mixed_modes(broker, extra):
 @pytest.mark.parametrize("name", TOOLS)
 def test_the_example_in_an_error_is_valid(name):
     assert TOOLS[name].model_validate(TOOLS[name].example).model_fields_set
+
+
+def test_fields_go_by_the_names_that_annotate_gives_them(broker):
+    fields = {"risk": "Loses data", "depends_on": []}
+    arguments = {"id": broker.reconnect, "reasoning": "x", "source": "y", "set": fields}
+    call(broker.path, "rethink", arguments)
+    call(broker.path, "correct", {"id": broker.reconnect, "field": "risk", "amend": "None"})
+    now = broker.region(broker.reconnect)["current"]
+    assert (now["risk_notes"], now["semantic_dependencies"]) == ("None", [])

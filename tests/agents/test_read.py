@@ -198,3 +198,10 @@ def test_a_warm_read_loads_nothing_heavy(broker, arguments):
     loaded = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert broker.connect in done.stdout and "click" in loaded
     assert not loaded & {"pydantic", "pygit2", "pygls", "mcp", "tree_sitter"}
+
+
+def test_a_clone_that_never_fetched_does_not_pass_for_unannotated(ann):
+    assert "sync pull" in ann.json("read", "client.py")["notice"]
+    assert "sync pull" in ann.cli("read", "client.py", "--format", "text")
+    ann.cli("sync", "pull")
+    assert ann.json("read", "client.py") == {"file": "client.py", "regions": []}

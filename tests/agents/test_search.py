@@ -81,3 +81,8 @@ def test_any_text_is_a_query(broker):
         assert broker.connect in [it.id for it in search(project, Search(f"opens {noise}")).regions]
 
     check()
+
+
+def test_a_question_also_finds_what_has_only_some_of_its_words(broker):
+    assert found(broker, "drop messages") == [broker.connect]
+    assert found(broker, "Why are messages dropped?") == [broker.connect, broker.reconnect]
