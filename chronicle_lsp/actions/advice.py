@@ -46,4 +46,4 @@ def _dead_links(project: Project, request: Annotate) -> Iterator[str]:
             yield f"It depends on {path}, and there is no such file."
         elif source and symbols and link.anchor and not source.outline.named(link.anchor):
             known = listing(symbol.qualified_name for symbol in symbols)
-            yield f"It depends on '{link.anchor}', which is no symbol of {path}. These are: {known}."
+            yield f"It depends on {link.target}, and that file has no such symbol. It has {known}."
