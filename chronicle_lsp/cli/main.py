@@ -16,6 +16,7 @@ from chronicle_lsp.model.display import printable
 COMMAND_MODULES = {
     "reading": "read list search history deps",
     "writing": "annotate flag correct rethink confirm retract",
+    "checking": "check",
     "sharing": "init sync export import",
     "upkeep": "status doctor redact",
     "agents": "mcp skill schema completion",

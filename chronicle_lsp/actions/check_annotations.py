@@ -1,0 +1,138 @@
+"""The annotations' side of `check`. They follow their code, so only their words can be wrong."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from chronicle_lsp.actions.project import Project
+from chronicle_lsp.claims.findings import Finding, Fix
+from chronicle_lsp.claims.opinions import Panel
+from chronicle_lsp.claims.renames import proven_renames, renamed
+from chronicle_lsp.claims.search import CodeSearch
+from chronicle_lsp.claims.verdicts import Action, Place, Repair, Status, Verdict
+from chronicle_lsp.index.snapshot import Snapshot
+from chronicle_lsp.model.claim import TEXT_FIELDS, Claim
+from chronicle_lsp.model.placement import State
+from chronicle_lsp.model.region import Region
+from chronicle_lsp.source.text import Source
+
+
+class Annotations:
+    def __init__(
+        self,
+        project: Project,
+        snapshot: Snapshot,
+        regions: Sequence[Region],
+        search: CodeSearch,
+        panel: Panel | None,
+    ) -> None:
+        self._project, self._snapshot = project, snapshot
+        self._search, self._panel = search, panel
+        regions = [it for it in regions if not it.withdrawn]
+        self.gone = sum(region.state is State.GONE for region in regions)
+        shown = sorted((it for it in regions if it.shown), key=lambda it: (it.file, it.lines or ()))
+        self._judged: list[tuple[Region, Verdict]] = []
+        for done, region in enumerate(shown):
+            project.progress("Checking annotations", done, len(shown))
+            self._judged.append((region, self._verdict(region)))
+        self._repaired: dict[str, tuple[Region, Repair]] = {}
+
+    def _verdict(self, region: Region) -> Verdict:
+        if region.state is State.CURRENT and not region.needs_review:
+            return Verdict(Status.OK, "The code is as it was when this was written.")
+        source = self._snapshot.source(region.file or "")
+        place = Place(source, region.lines or source.whole) if source else None
+        if place and region.state is State.CONTRADICTED:
+            return self._contradicted(region, place)
+        if region.view.conflicts or any(
+            flag.mark_type in (None, "correction") for flag in region.view.open_flags
+        ):
+            hint = f"Confirm, rethink or retract {region.id}."
+            return Verdict(Status.LOW_CONFIDENCE, "; ".join(region.warnings), suggestion=hint)
+        if region.state is State.CURRENT:
+            return Verdict(Status.OK, "The code is as it was when this was written.")
+        reason = "The code was edited after this was written."
+        verdict = Verdict(Status.UNVERIFIED, reason, place, is_open=True)
+        if not self._panel or not place:
+            return verdict
+        claim = region.view.claim.prose
+        verdict = self._panel.reviewed(claim, verdict)
+        if verdict.status is Status.LOW_CONFIDENCE and (wider := place.widened):
+            if self._panel.supports(claim, wider):
+                return Verdict(Status.OK, f"The model finds that {wider} supports it.")
+        return verdict
+
+    def _contradicted(self, region: Region, place: Place) -> Verdict:
+        departures, old = region.placement.departures, self._pinned_source(region)
+        reason = f"{'; '.join(map(str, departures))}."
+        renames = old and proven_renames(departures, old, place.source, self._search)
+        if not renames:
+            hint = f"Rethink or retract {region.id}."
+            return Verdict(Status.NOT_SUPPORTING, reason, place, suggestion=hint)
+        repair = Repair(Action.REWROTE_CLAIM, f"History shows a rename: {reason}", renames=renames)
+        return Verdict(Status.NOT_SUPPORTING, reason, place, repair, repair.reasoning)
+
+    def _pinned_source(self, region: Region) -> Source | None:
+        files = self._snapshot.files
+        reviews = [it.pin for it in region.view.in_force if it.is_review and it.pin]
+        if pin := (reviews[-1] if reviews else region.entry.pin):
+            return files.pinned(pin.file, pin.blob)
+        return files.at(region.entry.commit or "", region.site.file)
+
+    def findings(self) -> list[Finding]:
+        return [_finding(region, verdict) for region, verdict in self._judged]
+
+    def propose(self) -> None:
+        """Placement has searched already: code that it did not find is gone."""
+
+    def correct(self, only_moves: bool) -> list[Fix]:
+        fixes = []
+        for position, (region, verdict) in enumerate(self._judged):
+            if not only_moves and (repair := verdict.repair) and region.id not in self._repaired:
+                self._repaired[region.id] = region, repair
+                claim = _reworded(region.view.claim, repair)
+                finding = _finding(region, verdict)._replace(suggestion=None)
+                fixes.append(Fix(finding, repair.action, repair.reasoning, None, claim.prose))
+                # What the correction will leave: the new words, pinned to the code as it is.
+                placement = region.placement._replace(state=State.CURRENT, departures=())
+                after = replace(region, placement=placement, view=replace(region.view, claim=claim))
+                self._judged[position] = after, self._verdict(after)
+        return fixes
+
+    def write(self) -> None:
+        if not self._repaired:
+            return
+        # Imported late, since they load pydantic.
+        from chronicle_lsp.actions.recording import record
+        from chronicle_lsp.actions.rethink import Rethink, rethink_event
+
+        snapshot, actor, events = self._snapshot, self._project.actor(), []
+        for region, repair in self._repaired.values():
+            before = region.view.claim
+            after = _reworded(before, repair)
+            changed = {it: after.to_json()[it] for it in after.differing_fields(before)}
+            sources = [
+                region.location,
+                f"git diff {region.entry.commit or 'HEAD'} -- {region.file}",
+            ]
+            request = Rethink(region.id, repair.reasoning, sources, changed)
+            recorded = rethink_event(snapshot, region, actor, request)
+            # Following a rename answers nobody's flag.
+            events.append(recorded._replace(correction=replace(recorded.correction, resolves=())))
+        record(self._project, events, "check")
+
+
+def _reworded(claim: Claim, repair: Repair) -> Claim:
+    texts: dict[str, Any] = {
+        field: renamed(text, repair.renames)
+        for field in TEXT_FIELDS
+        for text in claim.values(field)
+    }
+    constraints = (it._replace(text=renamed(it.text, repair.renames)) for it in claim.constraints)
+    return replace(claim, constraints=tuple(constraints), **texts)
+
+
+def _finding(region: Region, verdict: Verdict) -> Finding:
+    line = region.lines.start if region.lines else 1
+    about = (region.location, region.view.claim.prose, verdict.status, verdict.reason)
+    return Finding(region.file or "", line, *about, verdict.suggestion, region.id)

@@ -1,0 +1,58 @@
+"""Telling a rename from a replacement, and carrying it into a claim."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from chronicle_lsp.claims.search import CodeSearch
+from chronicle_lsp.model.mentions import WORD
+from chronicle_lsp.model.placement import Departure
+from chronicle_lsp.source.text import Source
+
+_CODE_OR_WORD = re.compile(rf"`[^`\n]+`|\]\([^()\s]*\)|[\w./-]+/[\w./-]+|({WORD.pattern})(\(\))?")
+
+
+def proven_renames(
+    departures: Iterable[Departure], old: Source, new: Source, search: CodeSearch
+) -> dict[str, str]:
+    """Empty unless every departure is a rename.
+
+    A changed number, or `md5` giving way to `sha256`, changes what the code does. Only a name
+    that this repository declares can be renamed, and the old name must be gone from the file.
+    """
+    before, after = set(WORD.findall(old.code)), set(WORD.findall(new.code))
+    renames = {}
+    for word, became in departures:
+        if not became or word[0].isdigit() or word in after or became in before:
+            return {}
+        if not _declares(old, word):
+            if search.definitions([word], new.path) or not search.definitions([became], new.path):
+                return {}
+        renames[word] = became
+    return renames
+
+
+def _declares(source: Source, name: str) -> bool:
+    word = re.compile(rf"\b{re.escape(name)}\b")
+    binding = rf"(?m)(?:^\s*(?:self\.|this\.)?|\b(?:let|const|var|val|mut)\s+){word.pattern}"
+    return (
+        name in source.outline.by_name
+        or any(word.search(symbol.signature) for symbol in source.outline.symbols)
+        or bool(re.search(rf"{binding}\s*[:=](?!=)", source.code))
+    )
+
+
+def renamed(text: str, renames: Mapping[str, str]) -> str:
+    """`total` changes in backticks, and stays where it is an ordinary word or part of a path."""
+
+    def in_code(word: re.Match[str]) -> str:
+        return renames.get(word[0], word[0])
+
+    def anywhere(found: re.Match[str]) -> str:
+        word, call = found[1], found[2]
+        if found[0].startswith("`") and "/" not in found[0]:
+            return WORD.sub(in_code, found[0])
+        if word in renames and (call or not re.fullmatch(r"[A-Z]?[a-z]+", word)):
+            return renames[word] + (call or "")
+        return found[0]
+
+    return _CODE_OR_WORD.sub(anywhere, text)

@@ -1,0 +1,171 @@
+"""Citations judged by the commit that wrote them."""
+
+import pytest
+
+from tests.claims.shop import CART, SHIPPING, push_down, repaired, statuses
+
+DOC = "# Cart\n\nThe sum is exact (app/cart.py:6-8), so cents are never lost.\n"
+ROUNDING = CART[CART.index("def round_to_cents") :]
+
+
+def test_rewording_rewrapping_and_renaming_keep_the_origin(shop):
+    shop.commit({"doc.md": DOC})
+    push_down(shop)
+    shop.commit()
+    shop.commit({"doc.md": "# Carts\n\nNo cent is lost, as\napp/cart.py:6-8\nadds exactly.\n"})
+    shop.git("mv", "doc.md", "guide.md")
+    shop.commit()
+    shop.replace("guide.md", "adds exactly", "sums with care")
+    assert "\napp/cart.py:9-11\nsums with care" in repaired(shop, document="guide.md")
+
+
+@pytest.mark.parametrize("commit", [True, False])
+def test_a_paragraph_that_moves_to_another_document_keeps_its_origin(shop, commit):
+    shop.commit({"doc.md": DOC, "guide.md": "# Guide\n"})
+    push_down(shop)
+    shop.commit()
+    (shop.commit if commit else shop.write)({"doc.md": "# Cart\n", "guide.md": f"# Guide\n\n{DOC}"})
+    assert statuses(shop) == ["moved"]
+
+
+def test_a_list_that_takes_its_own_numbers_is_repaired_once(shop):
+    item = "- app/cart.py:{}\n"
+    shop.commit({"doc.md": "".join(map(item.format, (11, 12, 13, 14)))})
+    push_down(shop, 1)
+    assert repaired(shop) == "".join(map(item.format, (12, 13, 14, 15)))
+    shop.commit({"doc.md": "".join(map(item.format, (7, 12, 13, 14, 15)))})
+    assert statuses(shop) == ["ok"] * 5
+
+
+def test_a_citation_added_later_has_its_own_origin(shop):
+    shop.commit({"doc.md": "Sources: app/cart.py:6-8\n"})
+    push_down(shop)
+    shop.commit({"doc.md": "Sources: app/cart.py:14-18, app/cart.py:6-8\n"})
+    assert repaired(shop) == "Sources: app/cart.py:14-18, app/cart.py:9-11\n"
+
+
+def test_the_origin_is_found_through_a_merge(shop):
+    shop.commit({"doc.md": "Intro\n" + "\nText\n" * 5})
+    shop.git("switch", "--create", "docs")
+    shop.commit({"doc.md": shop.text("doc.md") + f"\n{DOC}"})
+    shop.git("switch", "main")
+    push_down(shop)
+    shop.replace("doc.md", "Intro", "Introduction")
+    shop.commit()
+    shop.git("merge", "docs")
+    assert "app/cart.py:9-11" in repaired(shop)
+
+
+@pytest.mark.parametrize("commit", [True, False])
+def test_front_matter_names_the_origin_until_a_repair(shop, commit):
+    text = f"---\ngit_commit: {shop.head[:9]}\n---\n\n`subtotal` sums (app/cart.py:6-8).\n"
+    push_down(shop)
+    shop.commit()
+    (shop.commit if commit else shop.write)({"doc.md": text})
+    assert repaired(shop) == text.replace(":6-8", ":9-11")
+
+
+def test_an_uncommitted_repair_follows_a_second_move(shop):
+    shop.commit({"doc.md": DOC})
+    push_down(shop)
+    shop.commit()
+    shop.cli("check", "--correct")
+    push_down(shop, 2)
+    assert ":11-13" in repaired(shop)
+
+
+def test_a_citation_that_someone_repointed_is_not_moved_back(shop):
+    shop.commit({"doc.md": DOC})
+    shop.replace("doc.md", "6-8", "18-19")
+    assert ":18-19" in repaired(shop)
+
+
+def test_code_is_followed_into_another_file(shop):
+    shop.commit(
+        {"doc.md": "Rounds half up (app/cart.py:18-19), as `cart.py:round_to_cents` does.\n"}
+    )
+    shop.replace("app/cart.py", ROUNDING, "from money import round_to_cents\n")
+    shop.write({"app/money.py": f"import math\n\n\n{ROUNDING}"})
+    assert (
+        repaired(shop) == "Rounds half up (app/money.py:4-5), as `money.py:round_to_cents` does.\n"
+    )
+
+
+def test_a_list_whose_items_part_ways_is_left_to_a_person(shop):
+    shop.commit({"doc.md": "See app/cart.py:6-8, 18-19.\n"})
+    shop.replace("app/cart.py", ROUNDING, "")
+    shop.write({"app/shipping.py": f"{SHIPPING}\n\n{ROUNDING}"})
+    push_down(shop)
+    assert repaired(shop) == "See app/cart.py:9-11, 18-19.\n"
+    assert "Cite app/shipping.py:6-7 separately" in shop.cli("check")
+
+
+def test_a_renamed_symbol_is_respelled(shop):
+    shop.commit(
+        {"doc.md": "See `app/cart.py:subtotal`. In `subtotal`, app/cart.py:7 multiplies.\n"}
+    )
+    shop.replace("app/cart.py", "subtotal", "net_sum")
+    assert repaired(shop) == "See `app/cart.py:net_sum`. In `net_sum`, app/cart.py:7 multiplies.\n"
+
+
+def test_a_second_rename_is_followed_too(shop):
+    shop.commit({"doc.md": "It is kept in `prices` (app/cart.py:6-8).\n"})
+    for old, new in (("prices", "costs"), ("costs", "amounts")):
+        shop.replace("app/cart.py", old, new)
+        assert repaired(shop) == f"It is kept in `{new}` (app/cart.py:6-8).\n"
+
+
+@pytest.mark.parametrize(("old", "new"), [("fsum", "prod"), ("100", "1000")])
+def test_a_change_of_behaviour_is_not_written_into_the_claim(shop, old, new):
+    text = "It uses `fsum` (app/cart.py:6-8). It scales by 100 (app/cart.py:18-19).\n"
+    shop.commit({"doc.md": text})
+    shop.replace("app/cart.py", old, new)
+    assert sorted(statuses(shop)) == ["not_supporting", "ok"]
+    assert repaired(shop) == text
+
+
+def test_edited_code_is_unverified_and_reformatted_code_is_fine(shop):
+    shop.commit({"doc.md": "Sums (app/cart.py:6-8). Rounds (app/cart.py:18-19).\n"})
+    shop.replace("app/cart.py", "item.price * item.count", "item.price*item.count")
+    shop.replace("app/cart.py", "+ 0.5", "+ 0.49")
+    assert statuses(shop) == ["ok", "unverified"]
+    push_down(shop)
+    assert statuses(shop, "--correct") == ["ok", "unverified"]
+
+
+def test_deleted_code_is_never_pointed_at_other_code(shop):
+    text = "Sums (app/cart.py:6-8). Weighs (app/shipping.py:1-3).\n"
+    shop.commit({"doc.md": text})
+    shop.write({"app/shipping.py": None, "app/cart.py": CART[CART.index("def total") :]})
+    assert statuses(shop) == ["not_supporting", "invalid_reference"]
+    assert repaired(shop) == text
+
+
+def test_a_committed_citation_whose_code_is_unchanged_is_never_touched(shop):
+    text = "`total` taxes (app/cart.py:6-8). All of it is app/cart.py:1-20.\n"
+    shop.commit({"doc.md": text})
+    assert statuses(shop) == ["unverified", "ok"]
+    assert repaired(shop) == text
+
+
+def test_a_plan_committed_with_its_change_cites_the_code_before_it(shop):
+    plan = "Move the rounding (app/cart.py:18-19).\n"
+    shop.replace("app/cart.py", ROUNDING, "")
+    shop.commit({"doc.md": plan, "app/money.py": ROUNDING})
+    assert repaired(shop) == "Move the rounding (app/money.py:1-2).\n"
+
+
+def test_lines_whose_file_is_a_guess_need_a_name_to_bear_it_out(shop):
+    text = "Much has been said about app/cart.py in the past.\n\n`subtotal` is on lines {}.\n\n"
+    shop.commit({"doc.md": f"{text.format('6-8')}The poem's lines 6-8 rhyme.\n"})
+    push_down(shop)
+    assert repaired(shop) == f"{text.format('9-11')}The poem's lines 6-8 rhyme.\n"
+
+
+def test_a_shallow_clone_says_that_it_cannot_tell(shop):
+    shop.commit({"doc.md": DOC})
+    push_down(shop)
+    shop.commit()
+    report = shop.clone("ci", "--depth=1").json("check", "--correct")
+    assert [it["status"] for it in report["findings"]] == ["unverified"]
+    assert any("git fetch --unshallow" in warning for warning in report["warnings"])
