@@ -6,6 +6,7 @@ from typing import TypeVar
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from chronicle_lsp.lsp import citations
 from chronicle_lsp.lsp.code_actions import code_actions
 from chronicle_lsp.lsp.documents import lines_of
 from chronicle_lsp.lsp.hover import hover_text
@@ -47,19 +48,29 @@ def register_features(server: LanguageServer, session: Session) -> None:
         if not (found := await viewed(params.text_document)):
             return None
         file, view = found
+        if cited := citations.hover(file, params.position, session.client.renders_markdown):
+            return cited
         if not (regions := regions_at(view, Lines(line, line))):
             return None
         key = ("hover", *map(id, regions))
         return _once(file, key, lambda: _hover(session, file, regions))
 
-    kinds = types.CodeActionOptions(code_action_kinds=["", types.CodeActionKind.QuickFix])
+    @server.feature(types.TEXT_DOCUMENT_DEFINITION)
+    async def definition(params: types.DefinitionParams) -> types.Location | None:
+        found = await viewed(params.text_document)
+        return citations.definition(found[0], params.position) if found else None
+
+    kinds = types.CodeActionOptions(
+        code_action_kinds=["", types.CodeActionKind.QuickFix, citations.FIX_ALL]
+    )
 
     @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, kinds)
     async def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
         if not (found := await viewed(params.text_document)):
             return []
         file, view = found
-        actions = code_actions(params, regions_at(view, lines_of(params.range)), file.chosen_id)
+        actions = await citations.code_actions(session, file, params)
+        actions += code_actions(params, regions_at(view, lines_of(params.range)), file.chosen_id)
         only = params.context.only
         return [it for it in actions if not only or any(_is_of_kind(it, kind) for kind in only)]
 

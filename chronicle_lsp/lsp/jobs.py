@@ -10,6 +10,7 @@ from chronicle_lsp.actions.listing import review_queue
 from chronicle_lsp.actions.project import Project
 from chronicle_lsp.git.repository import NotARepository
 from chronicle_lsp.index.catalog import Catalog
+from chronicle_lsp.lsp.citation_jobs import marks
 from chronicle_lsp.lsp.processes import report_progress
 from chronicle_lsp.lsp.views import Buffers, FileView, Home, HomeView, Spot, stamp_of
 from chronicle_lsp.model.region import Region, innermost_first
@@ -49,7 +50,11 @@ def view_file(home: Home, buffers: Buffers, file: Path) -> FileView:
     # Another process can finish the placing only if it shares the index.
     hurry = snapshot.database.is_shared
     shown = [region for region in snapshot.regions_on(path, hurry) if region.shown]
-    return FileView(home, path, innermost_first(shown), not hurry or snapshot.is_settled())
+    is_complete, citations = (
+        not hurry or snapshot.is_settled(),
+        marks(_project(home, buffers), path),
+    )
+    return FileView(home, path, innermost_first(shown), is_complete, citations)
 
 
 def view_home(home: Home, buffers: Buffers) -> HomeView:

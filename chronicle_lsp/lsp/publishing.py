@@ -6,6 +6,7 @@ from functools import partial
 
 from lsprotocol import types
 
+from chronicle_lsp.lsp import citations
 from chronicle_lsp.lsp.diagnostics import diagnostics_for
 from chronicle_lsp.lsp.session import OpenFile, OpenHome, Session
 from chronicle_lsp.lsp.views import Spot
@@ -33,7 +34,8 @@ class Publisher:
             return
         regions = file.view.regions if file.view else []
         spots = (Spot(it, document.line(it.lines.start if it.lines else 1)) for it in regions)
-        self._send(document.uri, self._diagnostics(home, spots), document.version)
+        found = [*self._diagnostics(home, spots), *citations.diagnostics(file)]
+        self._send(document.uri, found, document.version)
 
     def _publish_home(self, home: OpenHome) -> None:
         session, files = self._session, self._session.files_in(home)

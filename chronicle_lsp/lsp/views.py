@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from chronicle_lsp.claims.marks import Mark
 from chronicle_lsp.model.annotation import Problem
 from chronicle_lsp.model.region import Region
 
@@ -25,6 +26,7 @@ class FileView(NamedTuple):
     """Those that are shown, innermost first."""
     is_complete: bool
     """False while annotations that may belong here are still to be placed."""
+    citations: list[Mark]
 
 
 class Spot(NamedTuple):
