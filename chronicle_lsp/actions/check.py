@@ -10,7 +10,7 @@ from chronicle_lsp.actions.check_branch import Branch, BranchReport
 from chronicle_lsp.actions.check_documents import Documents, documents_in
 from chronicle_lsp.actions.check_settings import configured_panel
 from chronicle_lsp.actions.project import Project
-from chronicle_lsp.actions.status import unfetched_warning
+from chronicle_lsp.actions.remotes import unfetched_warning
 from chronicle_lsp.claims.findings import Finding, Fix
 from chronicle_lsp.claims.loop import run_loop
 from chronicle_lsp.claims.origins import Origins

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate
+from functools import lru_cache
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
@@ -19,6 +20,9 @@ _NAMED_COMMIT = re.compile(
 )
 _FENCE = re.compile(r"\ufeff?\s*(`{3,}|~{3,})([^`]*)")
 _NOT_PROSE = re.compile(r"\s*<(?:!--|pre\b|script\b|style\b)", re.I)
+_PLAIN_REST_OF_LINE = re.compile(r"^([^\r\n<|\[`~A-Za-z]*+[A-Za-z])[^\r\n<>|]*+(?=\r?$)", re.M)
+_CITED_NUMBER = re.compile(r"(?<=[:L–-])\d+")
+_KEPT = ("paragraph_open", "heading_open", "tr_open", "fence", "code_block")
 _PARSER = MarkdownIt("commonmark", {"inline_definitions": True}).enable("table").disable("inline")
 
 
@@ -45,26 +49,42 @@ def prose_blocks(text: str, with_fenced: bool = False) -> Iterator[Block]:
     starts = [0, *accumulate(map(len, lines))]
     front = _FRONT_MATTER.match(text)
     skipped = len(LINE.findall(front[0])) if front else 0
-    body = "\n" * skipped + "".join(_without_inner_fences(lines[skipped:])).removeprefix("\ufeff")
-    depth, header = 0, ""
-    tokens = _PARSER.parse(body)
-    for before, token in zip([None, *tokens], tokens, strict=False):
-        depth += token.nesting if token.tag == "li" else 0
-        if not token.map:
-            continue
-        first, stop = (min(line, len(lines)) for line in token.map)
+    body = "".join(_without_inner_fences(lines[skipped:])).removeprefix("\ufeff")
+    header = ""
+    for kind, depth, first, stop in _structure(_outline(body)):
+        first, stop = (min(row + skipped, len(lines)) for row in (first, stop))
         span = Span(starts[first], starts[stop])
-        if token.type == "tr_open":
-            header = span.of(text) if before and before.type == "thead_open" else header
+        if kind in ("thead", "tr"):
+            header = span.of(text) if kind == "thead" else header
             yield Block(span, depth, table_header=header)
-        elif token.type == "heading_open":
-            yield Block(span, depth, heading_level=int(token.tag[1]))
-        elif token.type in ("paragraph_open", "definition") or (
-            token.type == "html_block" and not _NOT_PROSE.match(token.content)
-        ):
+        elif kind == "p":
             yield Block(span, depth)
-        elif token.type in ("fence", "code_block") and with_fenced:
+        elif kind != "code":
+            yield Block(span, depth, heading_level=int(kind[1]))
+        elif with_fenced:
             yield from (Block(Span(*starts[row : row + 2]), depth) for row in range(first, stop))
+
+
+def _outline(text: str) -> str:
+    """Only what decides the blocks. It parses faster, and is the same before and after a repair."""
+    return _CITED_NUMBER.sub("0", _PLAIN_REST_OF_LINE.sub(r"\1", text))
+
+
+@lru_cache(maxsize=256)
+def _structure(text: str) -> list[tuple[str, int, int, int]]:
+    """Each block's HTML tag, its depth in lists, and its lines."""
+    found, depth, tokens = [], 0, _PARSER.parse(text)
+    for before, token in pairwise([None, *tokens]):
+        assert token
+        depth += token.nesting if token.tag == "li" else 0
+        kind = token.tag if token.type in _KEPT else None
+        if token.type == "tr_open" and before and before.type == "thead_open":
+            kind = "thead"
+        elif token.type in ("definition", "html_block") and not _NOT_PROSE.match(token.content):
+            kind = "p"
+        if kind and token.map:
+            found.append((kind, depth, token.map[0], token.map[1]))
+    return found
 
 
 def _without_inner_fences(lines: list[str]) -> list[str]:

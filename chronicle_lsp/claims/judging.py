@@ -1,5 +1,6 @@
 """Judging a citation offline: by history where there is one, and else by the names in its claim."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from chronicle_lsp.claims.citation import Citation
@@ -20,7 +21,7 @@ from chronicle_lsp.claims.trees import Tree, is_absolute, leaves_repository
 from chronicle_lsp.claims.verdicts import Action, Place, Repair, Status, Verdict
 from chronicle_lsp.errors import listing
 from chronicle_lsp.git.history import file_versions
-from chronicle_lsp.model.mentions import WORD
+from chronicle_lsp.model.mentions import WORD, mentions
 from chronicle_lsp.model.placement import Departure, State
 from chronicle_lsp.model.values import Lines, name_parts
 from chronicle_lsp.placement.state import baseline_of, judge
@@ -237,6 +238,8 @@ def _move(citation: Citation, was: Place, followed: Followed, since: str) -> Rep
 
 def _state(sentence: str, was: Place, followed: Followed) -> tuple[State, tuple[Departure, ...]]:
     place, state, departures = followed.place, State.CURRENT, tuple[Departure, ...]()
+    if followed.likeness < 1 and not mentions(sentence) and _words(was) != _words(place):
+        return State.CHANGED, ()  # The common case, for which nothing need be tokenised.
     if followed.likeness < 1:
         baseline = baseline_of(was.source, was.lines, sentence)
         placement = judge(baseline, place.source, place.lines, (was.source, was.lines))
@@ -244,12 +247,16 @@ def _state(sentence: str, was: Place, followed: Followed) -> tuple[State, tuple[
     return state, departures or _renamed_owner(sentence, was, place)
 
 
+def _words(place: Place) -> list[str]:
+    return WORD.findall("\n".join(place.source.code_lines[place.lines.as_slice]))
+
+
 def _renamed_owner(sentence: str, was: Place, place: Place) -> tuple[Departure, ...]:
     """A claim may name the function that the lines are in, and that name may have changed."""
     if was.source.blob_id == place.source.blob_id:
         return ()
     named = [it for it in names_in(sentence) if it in was.source.text]
-    gone = set(named).difference(WORD.findall(place.source.code)) if named else ()
+    gone = [it for it in named if not re.search(rf"{it}\b(?<!\w{it})", place.source.code)]
     old, new = (it.source.outline.around(it.lines) if gone else None for it in (was, place))
     if not old or not new or len(old.path) != len(new.path):
         return ()

@@ -7,6 +7,7 @@ the next one from `a.py:20` into `a.py:30`. So position among the prose comes fi
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 
 from rapidfuzz import fuzz
@@ -63,6 +64,7 @@ def _facing(old: Document, new: Document) -> Iterator[tuple[list[Citation], list
     yield from zip(old_cited[old_at:], new_cited[new_at:], strict=False)
 
 
+@lru_cache(maxsize=8)
 def _passages(document: Document) -> tuple[list[str], list[list[Citation]]]:
     """Blocks without their digits. A run of equal ones is one passage, as a diff could slip."""
     texts, cited = [], []
@@ -78,6 +80,8 @@ def _passages(document: Document) -> tuple[list[str], list[list[Citation]]]:
 
 def _pair_the_rest(old: Document, new: Document, pairs: Pairs, by_key: bool) -> None:
     """Those whose sentences are most alike go first."""
+    if len(pairs) == len(new.citations):
+        return
     taken = set(pairs.values())
     waiting: dict[object, list[Citation]] = defaultdict(list)
     for citation in old.citations:

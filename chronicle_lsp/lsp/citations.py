@@ -60,11 +60,11 @@ def definition(file: OpenFile, position: types.Position) -> types.Location | Non
     return types.Location(uri=file.home.uri_of(mark.excerpt.path), range=where)
 
 
-def hover(file: OpenFile, position: types.Position, in_markdown: bool) -> types.Hover | None:
+def hover(file: OpenFile, position: types.Position, markup: PlainText) -> types.Hover | None:
     mark = _mark_at(file, position)
     if not mark or not mark.excerpt:
         return None
-    markup, excerpt = Markdown() if in_markdown else PlainText(), mark.excerpt
+    in_markdown, excerpt = isinstance(markup, Markdown), mark.excerpt
     parts = [markup.strong(markup.text(f"{excerpt.path}:{excerpt.lines}"))]
     parts += [] if mark.status is Status.OK else [markup.text(mark.explanation, 400)]
     parts.append(_code(excerpt, in_markdown))

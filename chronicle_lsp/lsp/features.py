@@ -48,7 +48,7 @@ def register_features(server: LanguageServer, session: Session) -> None:
         if not (found := await viewed(params.text_document)):
             return None
         file, view = found
-        if cited := citations.hover(file, params.position, session.client.renders_markdown):
+        if cited := citations.hover(file, params.position, session.client.markup):
             return cited
         if not (regions := regions_at(view, Lines(line, line))):
             return None
