@@ -10,7 +10,7 @@ local waiting = {}
 --- Neovim runs the handler of a server's request in a coroutine, so this can wait.
 ---@param request lsp.ShowMessageRequestParams
 function M.hold(request)
-  local start = ui.shortened(request.message:gsub('^chronicle: ', ''), vim.v.echospace - 32)
+  local start = ui.shortened(request.message, vim.v.echospace - 32)
   ui.say(start .. ' (:Chronicle answer)')
   return ui.await(function(reply)
     table.insert(waiting, { request = request, reply = reply })
