@@ -1,5 +1,4 @@
 """Every tool by name, and one call from raw arguments to an answer."""
-# ruff: noqa: RUF012 (pydantic copies its defaults)
 
 import json
 import re
@@ -8,32 +7,12 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from chronicle_lsp.actions.project import Project
-from chronicle_lsp.actions.sync import Direction, Sync, sync
-from chronicle_lsp.actions.upkeep_schemas import SyncOutput
 from chronicle_lsp.errors import ChronicleError, listing
-from chronicle_lsp.mcp import reading, writing
+from chronicle_lsp.mcp import reading, upkeep, writing
 from chronicle_lsp.mcp.arguments import Answer, Tool
 from chronicle_lsp.model.values import Json
 
 _OPTION = re.compile(r"(?<![\w-])--([a-z-]+)")
-
-
-class SyncTool(Tool):
-    """Exchange annotations with the remote. Pull when you start, and sync after you push code.
-
-    It merges, loses nothing, and sends only what is about code that the remote already has.
-    """
-
-    output = SyncOutput
-    example = {"direction": "pull"}
-    uses_network = True
-
-    direction: Direction = "both"
-    """`status` says what a push would send, without using the network."""
-    remote: str | None = None
-
-    def run(self, project: Project) -> Answer:
-        return Answer(sync(project, Sync(self.direction, self.remote)).to_json())
 
 
 TOOLS: dict[str, type[Tool]] = {
@@ -45,7 +24,8 @@ TOOLS: dict[str, type[Tool]] = {
     "rethink": writing.RethinkTool,
     "confirm": writing.ConfirmTool,
     "retract": writing.RetractTool,
-    "sync": SyncTool,
+    "check": upkeep.CheckTool,
+    "sync": upkeep.SyncTool,
 }
 
 

@@ -48,6 +48,7 @@ async def test_the_tools_describe_themselves(broker, mode):
         "rethink",
         "confirm",
         "retract",
+        "check",
         "sync",
     }
     assert {name for name, it in tools.items() if it.annotations.read_only_hint} == {
@@ -74,6 +75,7 @@ async def test_a_whole_task(broker):
         clone.replace("client.py", "        self.queue.drain()\n", "")
         touched = (await use(client, "read", diff=True))["regions"]
         assert {it["id"] for it in touched} == {broker.connect, broker.reconnect}
+        assert await use(client, "check", since="main") == clone.json("check", "--since", "main")
         rethought = await use(
             client, "rethink", target=broker.connect, reasoning="Broker 2.3 buffers",
             sources=["CHANGELOG"], set={"constraints": []}, cascade=True,
@@ -155,6 +157,18 @@ def test_read_fits_a_context_window_unasked(broker):
     found, text = call(broker.path, "read", {"path": "."})
     assert max(len(json.dumps(found)), len(text)) <= 24_000
     assert len(found["regions"]) + found["dropped"]["regions"] == 202
+
+
+def test_check_puts_failures_before_what_it_leaves_out_and_repairs_when_asked(broker):
+    sound = "".join(f"Step {n} of `connect` is at `client.py:5`.\n\n" for n in range(50))
+    broker.commit({"guide.md": sound + "It closes the socket: `supervisor.py:2`.\n"})
+    broker.commit({"supervisor.py": "import log\n\n\n" + broker.text("supervisor.py")})
+    found = call(broker.path, "check", {"path": "guide.md"}).json
+    assert (len(found["findings"]), found["findings_left_out"]) == (40, 11)
+    assert (found["findings"][0]["status"], found["remaining_failures"]) == ("moved", 1)
+    assert "supervisor.py:2" in broker.text("guide.md")
+    call(broker.path, "check", {"correct": True})
+    assert "supervisor.py:5" in broker.text("guide.md")
 
 
 @pytest.mark.parametrize("lines", ["5:8", "5-8", [5, 8], {"start": 5, "end": 8}])

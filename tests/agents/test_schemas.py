@@ -116,6 +116,20 @@ def test_real_results_fit_their_schemas(broker):
     assert run("import", "-", stdin=exported + "nonsense\n")["skipped"]
 
 
+def test_the_results_of_check_fit_its_schema(broker):
+    broker.commit({"guide.md": "It closes the socket: `supervisor.py:2`.\n"})
+    broker.git("switch", "--create", "topic")
+    broker.write({"supervisor.py": "import log\n" + broker.text("supervisor.py")})
+    broker.replace("client.py", "timeout=30", "timeout=60")
+    broker.commit()
+    broker.annotate("client.py", "--lines", "7")
+    broker.cli("confirm", broker.connect)
+    result = broker.json("check", "--since", "main", "--dry-run")
+    assert result["corrections"] and result["diff"] and all(result["branch"].values())
+    validate(broker, "check", result)
+    validate(broker, "check", broker.json("check"))
+
+
 def test_inputs_fit_their_schemas(repo):
     validate(repo, "annotate-input", LIVE)
     for name, tool in TOOLS.items():
