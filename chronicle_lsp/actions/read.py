@@ -7,6 +7,7 @@ from typing import Literal
 from chronicle_lsp.actions.budget import within_budget
 from chronicle_lsp.actions.project import Project
 from chronicle_lsp.actions.read_result import Found, Reading
+from chronicle_lsp.actions.remotes import unfetched_warning
 from chronicle_lsp.actions.scope import exists, is_folder, regions_at
 from chronicle_lsp.actions.targets import on_symbol
 from chronicle_lsp.actions.usefulness import is_binding, is_decision, most_useful_first
@@ -72,7 +73,7 @@ def read(project: Project, request: Read) -> Reading:
         missing,
         _latest_commits(snapshot, paths or [ROOT], request.commits),
         request.compact,
-        None if found or snapshot.notes_tip else _notice(project),
+        None if found or snapshot.notes_tip else unfetched_warning(project),
     )
     if request.budget is None:
         return reading
@@ -167,12 +168,6 @@ def _has_any(labels: Sequence[str], wanted: Sequence[str]) -> bool:
 
     asked = {spelled(it) for typed in wanted for it in (typed, *typed.split(","))}
     return not asked or not asked.isdisjoint(map(spelled, labels))
-
-
-def _notice(project: Project) -> str | None:
-    from chronicle_lsp.actions.status import unfetched_warning  # Late, since it loads pydantic.
-
-    return unfetched_warning(project)
 
 
 def _latest_commits(snapshot: Snapshot, paths: list[str], most: int) -> dict[str, Context]:
