@@ -7,9 +7,9 @@ from typing import Any
 from chronicle_lsp.actions.project import Project
 from chronicle_lsp.claims.findings import Finding, Fix
 from chronicle_lsp.claims.opinions import Panel
-from chronicle_lsp.claims.renames import proven_renames, renamed
+from chronicle_lsp.claims.renames import rename_repair, renamed
 from chronicle_lsp.claims.search import CodeSearch
-from chronicle_lsp.claims.verdicts import Action, Place, Repair, Status, Verdict
+from chronicle_lsp.claims.verdicts import Place, Repair, Status, Verdict
 from chronicle_lsp.index.snapshot import Snapshot
 from chronicle_lsp.model.claim import TEXT_FIELDS, Claim
 from chronicle_lsp.model.placement import State
@@ -65,12 +65,9 @@ class Annotations:
     def _contradicted(self, region: Region, place: Place) -> Verdict:
         departures, old = region.placement.departures, self._pinned_source(region)
         reason = f"{'; '.join(map(str, departures))}."
-        renames = old and proven_renames(departures, old, place.source, self._search)
-        if not renames:
-            hint = f"Rethink or retract {region.id}."
-            return Verdict(Status.NOT_SUPPORTING, reason, place, suggestion=hint)
-        repair = Repair(Action.REWROTE_CLAIM, f"History shows a rename: {reason}", renames=renames)
-        return Verdict(Status.NOT_SUPPORTING, reason, place, repair, repair.reasoning)
+        repair = rename_repair(departures, old, place.source, self._search) if old else None
+        hint = repair.reasoning if repair else f"Rethink or retract {region.id}."
+        return Verdict(Status.NOT_SUPPORTING, reason, place, repair, hint)
 
     def _pinned_source(self, region: Region) -> Source | None:
         files = self._snapshot.files

@@ -60,6 +60,8 @@ class Citation:
     numbers: tuple[Numbers, ...] = ()
     symbol: str | None = None
     symbol_span: Span | None = None
+    label: Span | None = None
+    """A link's text, when that is part of the sentence and not a spelling of the citation."""
     is_guess: bool = False
     """It gives lines alone, and the file is only the likeliest of those named earlier."""
     statement: Statement = Statement()  # noqa: RUF009 (a tuple, so safe to share)

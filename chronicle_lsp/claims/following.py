@@ -4,24 +4,31 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from rapidfuzz import fuzz
+
 from chronicle_lsp.claims.trees import Tree
-from chronicle_lsp.claims.verdicts import Place
+from chronicle_lsp.claims.verdicts import Past, Place
 from chronicle_lsp.model.values import Lines
 from chronicle_lsp.placement.by_lines import Match
 from chronicle_lsp.placement.following import SURE, better
-from chronicle_lsp.placement.moves import Past, Search
+from chronicle_lsp.placement.moves import Past as PastTree
+from chronicle_lsp.placement.moves import Search
 from chronicle_lsp.placement.pool import Pool
 from chronicle_lsp.placement.trail import TextTrail
 from chronicle_lsp.source.languages import family_of
 from chronicle_lsp.source.text import Source
 
 LEAST_TELLING_CHARACTERS = 8
+PROVEN_LIKENESS = 0.6
+SIMILAR_EDGE = 70
 
 
 class Followed(NamedTuple):
     place: Place
-    likeness: float
-    """1 when the text is the same, indentation aside."""
+    is_exact: bool
+    """The text is the same, indentation aside."""
+    is_sure: bool
+    """Enough of it is the same for a citation to be repaired unseen."""
 
 
 class Follower:
@@ -34,16 +41,16 @@ class Follower:
         self._heir = cache(self._find_heir)
         self._found: dict[tuple[str, str, Lines], Followed | None] = {}
 
-    def follow(self, was: Place, since: str) -> Followed | None:
-        key = since, was.path, was.lines
+    def follow(self, was: Past) -> Followed | None:
+        key = was.commit, was.place.path, was.place.lines
         if key not in self._found:
-            self._found[key] = self._follow(was, since)
+            self._found[key] = self._follow(was.place, was.commit)
         return self._found[key]
 
     def _follow(self, was: Place, since: str) -> Followed | None:
         home = self._target.source(was.path)
         if home and (unchanged := _plainly_in(was, home)):
-            return Followed(unchanged, 1.0)
+            return Followed(unchanged, True, True)
         trail = TextTrail(was.source, was.lines)
         match = trail.follow(home) if home else None
         if not match or match.likeness < SURE:
@@ -53,8 +60,13 @@ class Follower:
         # Placement stretches a range over what its symbol gained. A citation keeps to its text.
         copies = [it for it in _copies(was, match.source) if it.shared(match.lines)]
         if match.lines in copies or len(copies) == 1:
-            return Followed(Place(match.source, match.lines if copies[1:] else copies[0]), 1.0)
-        return Followed(Place(match.source, match.lines), min(match.likeness, 0.99))
+            return Followed(
+                Place(match.source, match.lines if copies[1:] else copies[0]), True, True
+            )
+        place = Place(match.source, match.lines)
+        return Followed(
+            place, False, match.likeness >= PROVEN_LIKENESS and _keeps_its_shape(was, place)
+        )
 
     def _in_another_file(self, trail: TextTrail, since: str, file_is_gone: bool) -> Match | None:
         heir = self._heir(trail.path, since) if file_is_gone else None
@@ -75,6 +87,8 @@ class Follower:
         lines = trail.source.lines[(trail.lines or trail.source.whole).as_slice]
         clues = {it for it in map(str.strip, lines) if len(it) >= LEAST_TELLING_CHARACTERS}
         needed = 1 + len(clues) // (10 if trail.is_whole_file else 20)
+        if family == "prose" and trail.lines:  # Documents paraphrase each other.
+            needed = max(1, len(clues))
         holders = [
             path
             for path in self._changed_in_family(since, family)
@@ -87,7 +101,7 @@ class Follower:
         def deleted() -> list[str]:
             return sorted(path for path in changed if not target.has(path))
 
-        past = Past(self._tree_at(since).source, changed.__contains__, deleted)
+        past = PastTree(self._tree_at(since).source, changed.__contains__, deleted)
         return Search(trail, self._pool, past).find(file_is_gone=trail.is_whole_file)
 
     def _load_changed_in_family(self, since: str, family: str) -> list[str]:
@@ -106,6 +120,16 @@ def _plainly_in(was: Place, home: Source) -> Place | None:
         if len(copies := _copies(was, home)) == 1 == len(_copies(was, was.source)):
             return Place(home, copies[0])
     return None
+
+
+def _keeps_its_shape(was: Place, now: Place) -> bool:
+    """Lines whose parts were reordered or pulled apart still match, but not from end to end."""
+    old, new = (list(filter(None, it.source.skeleton[it.lines.as_slice])) for it in (was, now))
+    if old and new and len(new) <= 4 * len(old) + 4:
+        edges = (fuzz.partial_ratio(old[end], new[end]) >= SIMILAR_EDGE for end in (0, -1))
+        if sum(edges) + (len(old) == len(new)) >= 2:
+            return True
+    return all(it.source.outline.spanning(it.lines) for it in (was, now))
 
 
 def _copies(was: Place, source: Source) -> list[Lines]:

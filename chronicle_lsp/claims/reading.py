@@ -160,7 +160,16 @@ class _Scan:
         file = _File(self._span(*link.span()), tuple(names))
         self.files.append(file)
         if anchored:
-            self.found.append(Citation(file.span, file.names, _together(shown, anchored[0])))
+            label = None if shown or names[1:] else self._span(*link.span(text))
+            numbers = _together(shown, anchored[0])
+            self.found.append(
+                Citation(
+                    file.span,
+                    file.names,
+                    numbers,
+                    label=label if link[0].endswith((")", "</a>")) else None,
+                )
+            )
             self._add(file, shown[1:], file.span)
         elif shown:
             self._add(file, shown, file.span)

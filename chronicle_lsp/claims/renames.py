@@ -1,9 +1,10 @@
 """Telling a rename from a replacement, and carrying it into a claim."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 
 from chronicle_lsp.claims.search import CodeSearch
+from chronicle_lsp.claims.verdicts import Action, Repair
 from chronicle_lsp.model.mentions import WORD
 from chronicle_lsp.model.placement import Departure
 from chronicle_lsp.source.text import Source
@@ -11,10 +12,10 @@ from chronicle_lsp.source.text import Source
 _CODE_OR_WORD = re.compile(rf"`[^`\n]+`|\]\([^()\s]*\)|[\w./-]+/[\w./-]+|({WORD.pattern})(\(\))?")
 
 
-def proven_renames(
-    departures: Iterable[Departure], old: Source, new: Source, search: CodeSearch
-) -> dict[str, str]:
-    """Empty unless every departure is a rename.
+def rename_repair(
+    departures: Sequence[Departure], old: Source, new: Source, search: CodeSearch
+) -> Repair | None:
+    """None unless every departure is a rename.
 
     A changed number, or `md5` giving way to `sha256`, changes what the code does. Only a name
     that this repository declares can be renamed, and the old name must be gone from the file.
@@ -23,12 +24,13 @@ def proven_renames(
     renames = {}
     for word, became in departures:
         if not became or word[0].isdigit() or word in after or became in before:
-            return {}
+            return None
         if not _declares(old, word):
             if search.definitions([word], new.path) or not search.definitions([became], new.path):
-                return {}
+                return None
         renames[word] = became
-    return renames
+    reasoning = f"History shows a rename: {'; '.join(map(str, departures))}."
+    return Repair(Action.REWROTE_CLAIM, reasoning, renames=renames) if renames else None
 
 
 def _declares(source: Source, name: str) -> bool:

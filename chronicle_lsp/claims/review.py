@@ -76,7 +76,9 @@ class Reviewer:
             judged.finding.line,
         ):
             return judged
-        strategies = Strategies(self.judge, self._panel, judged.document, judged.citation)
+        strategies = Strategies(
+            self.judge, self._panel, judged.document, judged.citation, judged.origin.commit
+        )
         return judged._replace(verdict=strategies.propose(judged.verdict))
 
     @cached_property
@@ -92,7 +94,7 @@ class Reviewer:
 
     def _old_path(self, judged: Judged) -> str | None:
         if judged.verdict.was:
-            return judged.verdict.was.path
+            return judged.verdict.was.place.path
         return next(iter(files_meant(self.tree, judged.document, judged.citation)), None)
 
     def _without_split_names(self, review: list[Judged]) -> list[Judged]:

@@ -37,6 +37,8 @@ def edits_for(
     """`old_path` is the file that the citation meant, if it ever meant one."""
     text = document.text
     if repair.action is Action.REMOVED_CITATION:
+        if citation.label:
+            return [Edit(citation.span, citation.label.of(text))]
         start, end = with_brackets(text, citation.span)
         return [Edit(Span(start - (text[start - 1 : start] == " "), end), "")]
     edits = list(_claim_edits(text, citation, repair))
@@ -71,9 +73,6 @@ def _claim_edits(text: str, citation: Citation, repair: Repair) -> Iterator[Edit
             after = re.findall(r"\w+", renamed(piece.of(text), repair.renames))
             for old, new in zip(before, after, strict=True):
                 yield Edit(Span(piece.start + old.start(), piece.start + old.end()), new)
-        label = re.compile(r"\[`(\w+)(?:\(\))?`\]\(").match(text, citation.span.start)
-        if label and label[1] in repair.renames:
-            yield Edit(Span(*label.span(1)), repair.renames[label[1]])
 
 
 def _numbers(text: str, numbers: Numbers, lines: Lines) -> str:

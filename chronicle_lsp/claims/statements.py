@@ -62,6 +62,8 @@ def with_statements(text: str, block: Block, citations: Sequence[Citation]) -> I
             if sentence.start <= it.span.start - offset < sentence.end
         )
         whole, part = (tuple(Span(a + offset, b + offset) for a, b in it) for it in (pieces, own))
+        if citation.label and has_words(citation.label.of(text)):
+            whole, part = (tuple(sorted([*it, citation.label])) for it in (whole, part))
         yield replace(citation, statement=Statement(whole, part, beside > 1))
 
 

@@ -11,8 +11,9 @@ from chronicle_lsp.claims.judging import Judge
 from chronicle_lsp.claims.locating import files_meant, place_in
 from chronicle_lsp.claims.opinions import Panel
 from chronicle_lsp.claims.terms import definitions_in, judge_by_names, names_in, quoted, score
-from chronicle_lsp.claims.verdicts import Action, Place, Repair, Status, Verdict
+from chronicle_lsp.claims.verdicts import Action, Past, Place, Repair, Status, Verdict
 from chronicle_lsp.model.values import Lines, name_parts
+from chronicle_lsp.source.text import Source
 
 SIMILAR_FILE_NAME = 80
 
@@ -21,8 +22,14 @@ class Strategies:
     """For one citation. Each returns the verdict with a repair, a suggestion or neither."""
 
     def __init__(
-        self, judge: Judge, panel: Panel | None, document: Document, citation: Citation
+        self,
+        judge: Judge,
+        panel: Panel | None,
+        document: Document,
+        citation: Citation,
+        written_in: str | None,
     ) -> None:
+        self._judge, self._written_in = judge, written_in
         self._tree, self._search, self._panel = judge.target, judge.search, panel
         self._citation, self._claim = citation, document.claim(citation)
         self._names = [*name_parts(citation.symbol or "")[-1:]] or names_in(self._claim)
@@ -33,10 +40,13 @@ class Strategies:
     def propose(self, verdict: Verdict) -> Verdict:
         if verdict.repair or not verdict.status.needs_judgement:
             return verdict
+        if verdict.place and verdict.is_open and not verdict.was:
+            if repair := self._judge.historian.earlier_rename(self._claim, verdict.place):
+                return verdict._replace(repair=repair)
         if verdict.status is Status.LOW_CONFIDENCE:
             return self._widen(verdict)
-        if verdict.was and not verdict.place:
-            return self._find_deleted(verdict, verdict.was)
+        if verdict.was and not verdict.is_open:
+            return self._find_lost(verdict, verdict.was)
         if not verdict.is_open:
             return verdict
         if verdict.status is Status.INVALID_REFERENCE:
@@ -59,16 +69,23 @@ class Strategies:
             return verdict._replace(repair=Repair(Action.EXPANDED_RANGE, reasoning, wider))
         return verdict
 
-    def _find_deleted(self, verdict: Verdict, was: Place) -> Verdict:
-        """A symbol that was rewritten past recognition is still the one of that name."""
-        symbol = was.source.outline.spanning(was.lines)
-        if symbol and symbol.name in self._names:
-            found = self._search.definitions([symbol.name], was.path)
-            owners = [it.source.outline.spanning(it.lines) for it in found]
-            if [it and it.path for it in owners] == [symbol.path] and found[0].path == was.path:
-                return _replaced(verdict, found[0], f"`{symbol.name}` was rewritten")
-            return self._suggested(verdict, found)
-        return self._suggested(verdict, [])
+    def _find_lost(self, verdict: Verdict, was: Past) -> Verdict:
+        """A symbol that was rewritten past recognition is still the one of that name.
+
+        That holds only for a name that the cited lines defined, and not for an older namesake.
+        """
+        old, then = was.place, self._judge.tree_at(was.commit)
+        names = [
+            name
+            for name in self._names
+            if any(_overlap(old, it) for it in definitions_in(old.source, [name]))
+        ]
+        defined = self._search.definitions(names or self._names, old.path)
+        if names and len(defined) == 1 and self._supports(found := defined[0]):
+            before = then.source(found.path)
+            if all(_overlap(old, it) for it in (definitions_in(before, names) if before else [])):
+                return _replaced(verdict, found, f"{quoted(names)} was rewritten")
+        return verdict if verdict.suggestion else self._suggested(verdict, defined)
 
     def _fix_reference(self, verdict: Verdict) -> Verdict:
         defined = self._definitions()
@@ -82,9 +99,17 @@ class Strategies:
         source, lines = self._source, self._citation.lines
         if source and lines and 1 <= min(lines) <= len(source.lines):
             valid = Place(source, Lines(min(lines), min(max(lines), len(source.lines))))
-            if not self._names or self._supports(valid):
+            if self._supports(valid) if self._names else self._is_as_written(source):
                 return _replaced(verdict, valid, "This is the part of the range that exists")
         return self._suggested(verdict, defined or self._same_lines_elsewhere([]))
+
+    def _is_as_written(self, source: Source) -> bool:
+        then = (
+            self._judge.tree_at(self._written_in).source(source.path)
+            if self._written_in
+            else source
+        )
+        return then is not None and then.text == source.text
 
     def _find_support(self, verdict: Verdict) -> Verdict:
         defined = self._definitions()

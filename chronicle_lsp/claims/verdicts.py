@@ -63,6 +63,17 @@ class Place(NamedTuple):
         return f"{self.path}:{self.lines}"
 
 
+class Past(NamedTuple):
+    """Code as a commit had it."""
+
+    commit: str
+    place: Place
+
+    @property
+    def name(self) -> str:
+        return self.commit[:7]
+
+
 class Repair(NamedTuple):
     action: Action
     reasoning: str
@@ -84,5 +95,5 @@ class Verdict(NamedTuple):
     """A repair that only a person can approve."""
     is_open: bool = False
     """History did not decide it, so a model may be asked and a search may be applied."""
-    was: Place | None = None
+    was: Past | None = None
     """The code that it was written for."""

@@ -63,7 +63,7 @@ def test_nothing_outside_the_repository_or_ignored_is_read(shop):
     text = "\n\n".join(f"`hidden_name` is at {path}:1-2." for path in paths)
     shop.write({"doc.md": text, "local.py": outside.read_text(), ".gitignore": "local.py"})
     for _ in range(2):
-        assert statuses(shop, "--correct") == ["invalid_reference"] * 3 + ["unverified"] * 2
+        assert statuses(shop, "--correct") == ["invalid_reference"] * 4 + ["unverified"]
         assert shop.text("doc.md") == text
         shop.commit()
 

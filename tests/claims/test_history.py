@@ -169,3 +169,37 @@ def test_a_shallow_clone_says_that_it_cannot_tell(shop):
     report = shop.clone("ci", "--depth=1").json("check", "--correct")
     assert [it["status"] for it in report["findings"]] == ["unverified"]
     assert any("git fetch --unshallow" in warning for warning in report["warnings"])
+
+
+def test_a_link_s_text_is_part_of_its_claim(shop):
+    shop.commit({"doc.md": "First [`subtotal`](app/cart.py#L6-L8) runs.\n"})
+    shop.replace("app/cart.py", "subtotal", "net_sum")
+    push_down(shop)
+    assert repaired(shop) == "First [`net_sum`](app/cart.py#L9-L11) runs.\n"
+
+
+def test_a_renamed_constant_is_respelled_and_a_deleted_one_fails(shop):
+    shop.commit({"doc.md": "See app/cart.py:TAX_RATE.\n"})
+    shop.replace("app/cart.py", "TAX_RATE", "VAT_RATE")
+    assert repaired(shop) == "See app/cart.py:VAT_RATE.\n"
+    shop.replace("app/cart.py", "VAT_RATE = 0.2\n", "")
+    shop.replace("app/cart.py", "VAT_RATE", "0.2")
+    assert statuses(shop) == ["invalid_reference"]
+
+
+@pytest.mark.parametrize("is_older", [False, True])
+def test_a_symbol_rewritten_elsewhere_is_found_unless_it_was_there_before(shop, is_older):
+    text = "`shipping_cost` prices a parcel (app/shipping.py:1-3).\n"
+    rewritten = {"app/post.py": "def shipping_cost(order):\n    return CARRIER.quote(order.id)\n"}
+    shop.commit({"doc.md": text} | (rewritten if is_older else {}))
+    shop.commit({"app/shipping.py": None} | rewritten)
+    assert repaired(shop) == (text if is_older else text.replace("shipping.py:1-3", "post.py:1-2"))
+
+
+def test_a_range_whose_parts_were_reordered_is_not_repaired_unseen(shop):
+    text = "The arithmetic is in app/cart.py:6-19.\n"
+    shop.commit({"doc.md": text})
+    head, first, second, third = CART.split("\n\n\n")
+    shop.write({"app/cart.py": "\n\n\n".join([head, third.strip(), first, second]) + "\n"})
+    assert statuses(shop) == ["low_confidence"]
+    assert repaired(shop) == text

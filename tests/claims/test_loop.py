@@ -144,3 +144,11 @@ def test_each_citation_answers_for_its_own_part_of_a_sentence(shop):
 def test_a_repository_without_commits_is_checked(repo):
     repo.write({"a.py": "def go():\n    pass\n", "doc.md": "`go` a.py:1-2, `stop` b.py:1\n"})
     assert statuses(repo) == ["ok", "invalid_reference"]
+
+
+def test_a_new_report_that_uses_an_old_name_is_reworded(shop):
+    shop.replace("app/cart.py", "subtotal", "net_sum")
+    shop.commit()
+    report = corrected(shop, "`subtotal` adds up the items [app/cart.py:6-8].\n", "--strict")
+    assert actions(report) == ["rewrote_claim"]
+    assert repaired(shop) == "`net_sum` adds up the items [app/cart.py:6-8].\n"

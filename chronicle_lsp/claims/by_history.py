@@ -1,0 +1,185 @@
+"""Judging a citation by what became of the code that it was written for."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from chronicle_lsp.claims.citation import Citation
+from chronicle_lsp.claims.document import Document
+from chronicle_lsp.claims.drift import drift, has_kept_up
+from chronicle_lsp.claims.following import Followed, Follower
+from chronicle_lsp.claims.locating import files_meant, locate, place_in
+from chronicle_lsp.claims.origins import Origin
+from chronicle_lsp.claims.renames import rename_repair
+from chronicle_lsp.claims.search import CodeSearch
+from chronicle_lsp.claims.terms import definitions_in, names_in, score
+from chronicle_lsp.claims.trees import Tree
+from chronicle_lsp.claims.verdicts import Action, Past, Place, Repair, Status, Verdict
+from chronicle_lsp.git.history import file_versions
+from chronicle_lsp.model.values import Lines, name_parts
+from chronicle_lsp.placement.trail import TextTrail
+
+RECENT_VERSIONS = 30
+VERSIONS_TRIED_FOR_A_RENAME = 3
+
+
+class Historian:
+    def __init__(self, target: Tree, tree_at: Callable[[str], Tree], search: CodeSearch) -> None:
+        self._target, self._tree_at, self._search = target, tree_at, search
+        self._follower = Follower(target, tree_at)
+
+    def verdict(self, document: Document, citation: Citation, origin: Origin) -> Verdict | None:
+        """None if the citation has no history."""
+        if was := self._written_for(origin):
+            return self._judged(document, citation, was, origin.worded_at)
+        return self._as_a_repair(document, citation, origin.replaces) if origin.replaces else None
+
+    def _written_for(self, origin: Origin) -> Past | None:
+        def at(commit: str | None) -> Past | None:
+            place = locate(self._tree_at(commit), *cited) if commit else None
+            return Past(commit, place) if commit and place else None
+
+        cited, commit = (origin.document, origin.citation), origin.commit
+        tree = self._tree_at(commit) if commit else self._target
+        if named := at(origin.named):
+            # It may have been repaired before it was first committed, which leaves no trace.
+            claim = origin.document.sentence(origin.citation)
+            named_fit, own_fit = _fit(claim, named.place), _fit(claim, locate(tree, *cited))
+            if named_fit > own_fit or (named_fit == own_fit and commit):
+                return named
+        if origin.is_cut_off or not commit:
+            return None
+        # A plan that is committed with the change that it plans cites the code before the change.
+        return at(commit) or (None if files_meant(tree, *cited)[1:] else at(tree.parent))
+
+    def _judged(
+        self, document: Document, citation: Citation, was: Past, worded_at: str | None = None
+    ) -> Verdict:
+        followed = self._follow(citation, was)
+        move = self._move(citation, was, followed.place) if followed else None
+        if not followed or not (
+            move or not citation.symbol or place_in(followed.place.source, citation)
+        ):
+            return self._deleted(citation, was)
+        place, sentence = followed.place, document.sentence(citation)
+        earlier = was.place if followed.is_exact else self._when_worded(sentence, was, worded_at)
+        is_harmless, departures = drift(sentence, earlier, place)
+        if departures:
+            reason, hint = f"{'; '.join(map(str, departures))}.", f"Its code is now at {place}."
+            repair = rename_repair(departures, earlier.source, place.source, self._search)
+            if repair and move:
+                repair = (
+                    repair._replace(place=place, symbol=move.symbol) if followed.is_sure else None
+                )
+            return Verdict(Status.NOT_SUPPORTING, reason, place, repair, move and hint, was=was)
+        if move and not followed.is_sure:
+            reason = f"The cited code was largely rewritten after {was.name}."
+            hint = f"What is left of it seems to be at {place}."
+            return Verdict(Status.LOW_CONFIDENCE, reason, place, None, hint, True, was)
+        if move:
+            return Verdict(Status.MOVED, move.reasoning, place, move, was=was)
+        return _in_place(document, citation, was, place, is_harmless)
+
+    def _follow(self, citation: Citation, was: Past) -> Followed | None:
+        old = was.place
+        home = self._target.source(old.path) if citation.symbol else None
+        if home and (place := place_in(home, citation)):
+            # A file that only imports the symbol now still has its name.
+            if home.outline.spanning(place.lines) or not old.source.outline.spanning(old.lines):
+                return Followed(place, place.bare_lines == old.bare_lines, is_sure=True)
+        followed = self._follower.follow(was)
+        if followed and citation.lines and citation.lines.size == 1:
+            start = followed.place.lines.start
+            return followed._replace(place=followed.place._replace(lines=Lines(start, start)))
+        return followed
+
+    def _move(self, citation: Citation, was: Past, place: Place) -> Repair | None:
+        old, symbol = was.place, None
+        if citation.symbol and not place_in(place.source, citation):
+            if not (symbol := self._new_name(citation.symbol, old, place)):
+                return None
+        elif place.path == old.path and (citation.symbol or place.lines == old.lines):
+            return None
+        how = "is now at" if place.bare_lines == old.bare_lines else "was edited and is now at"
+        reasoning = f"The code that was at {old} in {was.name} {how} {place}."
+        return Repair(Action.REPLACED_REFERENCE, reasoning, place, symbol)
+
+    def _new_name(self, symbol: str, old: Place, place: Place) -> str | None:
+        if owner := place.source.outline.spanning(place.lines):
+            return ".".join(owner.path[-len(name_parts(symbol)) :])
+        departures = drift(f"`{symbol}`", old, place).departures
+        repair = rename_repair(departures, old.source, place.source, self._search)
+        return repair and ".".join(repair.renames.get(it, it) for it in name_parts(symbol))
+
+    def _when_worded(self, sentence: str, was: Past, worded_at: str | None) -> Place:
+        """The code as the claim's last editor saw it, if the claim took a name from that."""
+        then = worded_at and Follower(self._tree_at(worded_at), self._tree_at).follow(was)
+        return then.place if then and has_kept_up(sentence, was.place, then.place) else was.place
+
+    def _deleted(self, citation: Citation, was: Past) -> Verdict:
+        home = self._target.source(was.place.path)
+        reason = f"The code that was at {was.place} was deleted or rewritten after {was.name}."
+        if not home:
+            reason = f"{was.place.path} was deleted after {was.name}."
+        still_resolves = home and citation.lines and place_in(home, citation)
+        status = Status.NOT_SUPPORTING if still_resolves else Status.INVALID_REFERENCE
+        return Verdict(status, reason, was=was)
+
+    def _as_a_repair(self, document: Document, citation: Citation, of: Origin) -> Verdict | None:
+        """An uncommitted repair is judged by the history that it was made from."""
+        was = self._written_for(of)
+        followed = self._follow(of.citation, was) if was else None
+        if not was or not followed:
+            return None
+        here, meant = locate(self._target, document, citation), followed.place
+        if here and (here.path, here.lines) == (meant.path, meant.lines):
+            is_harmless = drift(document.sentence(citation), was.place, here).is_harmless
+            return _in_place(document, citation, was, here, is_harmless)
+        for commit in self._recent(meant.path):  # The code may have moved again since.
+            then = locate(self._tree_at(commit), document, citation)
+            if then and then.bare_lines == was.place.bare_lines:
+                return self._judged(document, citation, Past(commit, then))
+        return None
+
+    def _recent(self, path: str) -> Iterator[str]:
+        repository, head = self._target.files.repository, self._target.commit
+        versions = file_versions(repository, head, path, RECENT_VERSIONS) if head else []
+        return (version.commit for version in versions)
+
+    def earlier_rename(self, claim: str, place: Place) -> Repair | None:
+        """For a new claim that uses a name which the cited code once had."""
+        missing = score(names_in(claim), place).missing
+        sources = (self._tree_at(it).source(place.path) for it in self._recent(place.path))
+        having = (it for it in sources if it and all(name in it.code for name in missing))
+        for source in islice(having, VERSIONS_TRIED_FOR_A_RENAME) if missing else ():
+            match = TextTrail(place.source, place.lines).follow(source)
+            if match and match.lines:
+                departures = drift(claim, Place(source, match.lines), place).departures
+                if repair := rename_repair(departures, source, place.source, self._search):
+                    return repair
+        return None
+
+
+def _fit(claim: str, place: Place | None) -> tuple[int, bool]:
+    """How well lines suit a claim, to choose between two versions of a file."""
+    if not place:
+        return -1, False
+    is_a_symbol = place.source.outline.spanning(place.lines) is not None
+    return len(score(names_in(claim), place).found), is_a_symbol
+
+
+def _in_place(
+    document: Document, citation: Citation, was: Past, place: Place, is_harmless: bool
+) -> Verdict:
+    if not is_harmless:
+        reason = f"The cited code was edited after {was.name}."
+        return Verdict(Status.UNVERIFIED, reason, place, is_open=True, was=was)
+    # It may always have been wrong. Names alone accuse too many to repair it, or to fail it.
+    is_accountable = not citation.symbol and not citation.statement.is_shared
+    names = names_in(document.claim(citation)) if is_accountable else []
+    if names and not score(names, place).found:
+        if len(defined := definitions_in(place.source, names)) == 1:
+            reason = f"The code is as it was in {was.name}, but has none of the claim's names."
+            return Verdict(
+                Status.UNVERIFIED, reason, place, None, f"Perhaps {defined[0]}.", was=was
+            )
+    return Verdict(Status.OK, f"The cited code is as it was in {was.name}.", place, was=was)
