@@ -8,6 +8,8 @@ from chronicle_lsp.actions.pins import pin_committed, pin_working
 from chronicle_lsp.actions.project import Project
 from chronicle_lsp.actions.targets import find_target
 from chronicle_lsp.errors import ChronicleError, listing
+from chronicle_lsp.git.history import commits_touching
+from chronicle_lsp.git.repository import Repository
 from chronicle_lsp.index.snapshot import Snapshot
 from chronicle_lsp.model.annotation import Entry, Related, Site
 from chronicle_lsp.model.claim import Claim, Constraint, Dependency, require_text
@@ -74,7 +76,7 @@ def annotate(project: Project, request: Annotate) -> Annotated:
             pin = pin_working(snapshot, source, site.lines, claim.prose)
     else:
         site = _folder(snapshot, path, request)
-    commit = pin.commit if pin else snapshot.commit
+    commit = pin.commit if pin else first_commit_with(project.repository, snapshot.commit, path)
     actor = project.actor()
     entry = Entry(
         id=new_id(),
@@ -145,6 +147,12 @@ def _folder(snapshot: Snapshot, path: str, request: Annotate) -> Site:
             f"or over {MOST_BYTES:,} bytes."
         )
     raise ChronicleError(f"There is no file {path} in this repository. Check the path.")
+
+
+def first_commit_with(repository: Repository, tip: str, folder: str) -> str:
+    """A folder has no lines to follow through a rebase, so its annotations go below one's reach."""
+    touching = reversed(commits_touching(repository, tip, folder))
+    return next((it for it in touching if repository.objects.item(it, folder)), tip)
 
 
 def _claim(project: Project, request: Annotate) -> Claim:

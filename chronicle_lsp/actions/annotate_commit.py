@@ -14,6 +14,7 @@ from chronicle_lsp.model.annotation import Entry, Site
 from chronicle_lsp.model.claim import require_text
 from chronicle_lsp.model.pin import Pin
 from chronicle_lsp.model.values import Json, timestamp
+from chronicle_lsp.notes.merge import SUMMARY_REDACTED
 from chronicle_lsp.notes.pending import PendingStore
 from chronicle_lsp.notes.reading import OTHER_VALUES, stored_entries
 from chronicle_lsp.notes.shapes import CrossCuttingEntry, RegionEntry, Statement
@@ -62,6 +63,8 @@ def annotate_commit(project: Project, request: AnnotateCommit) -> CommitAnnotate
         header = {} if note and automatic else _header(note, commit, given, writer.actor.name)
         store.add({commit: header | fragment}, f"annotate commit {commit[:12]}")
     warnings = writer.warnings
+    if note and note.get(SUMMARY_REDACTED) and not automatic:
+        warnings.append("This commit's summary was redacted, so only what names a file was stored.")
     if unknown := given.unknown_keys():
         warnings.append(f"These keys are unknown, and were not stored: {listing(unknown)}.")
     if not automatic and given.summary == subject.strip():

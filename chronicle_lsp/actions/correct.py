@@ -70,13 +70,15 @@ def _event(project: Project, snapshot: Snapshot, request: Correct) -> Recorded:
     )
 
 
-def _in_note(snapshot: Snapshot, revision: str, anchor_or_id: str) -> Region:
-    # The commit itself may be absent, as after a squash, while its note is here.
+def noted_commit(snapshot: Snapshot, revision: str) -> str:
+    """The commit itself may be absent, as after a squash, while its note is here."""
     noted = snapshot.ask(lambda catalog: catalog.notes(revision)) if len(revision) >= 4 else []
     (commit,) = snapshot.repository.resolve(revision)
-    commit = commit or (
-        noted[0] if len(noted) == 1 else snapshot.repository.require_commit(revision)
-    )
+    return commit or (noted[0] if len(noted) == 1 else snapshot.repository.require_commit(revision))
+
+
+def _in_note(snapshot: Snapshot, revision: str, anchor_or_id: str) -> Region:
+    commit = noted_commit(snapshot, revision)
     entries = {it.id: it for _, it in snapshot.ask(lambda catalog: catalog.entries_in([commit]))}
     if not entries:
         problems = [

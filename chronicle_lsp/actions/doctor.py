@@ -6,9 +6,11 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from chronicle_lsp.actions.project import Project
+from chronicle_lsp.actions.redact import spread_redactions
 from chronicle_lsp.actions.remotes import unfetched_warning
 from chronicle_lsp.errors import ChronicleError, describe
 from chronicle_lsp.git import leftovers
+from chronicle_lsp.git.repository import NOTES_REF
 from chronicle_lsp.git.worktree import file_on_disk
 from chronicle_lsp.index.catalog import Catalog
 from chronicle_lsp.model.values import Json
@@ -66,7 +68,8 @@ def doctor(project: Project, request: Doctor) -> Diagnosis:
         try:
             findings += [Finding(name, *_treat(it, request.repair)) for it in check(project)]
         except (ChronicleError, OSError) as error:
-            findings.append(Finding(name, "problem", describe(error)))
+            if all(finding.message != describe(error) for finding in findings):
+                findings.append(Finding(name, "problem", describe(error)))
     return Diagnosis(findings)
 
 
@@ -96,12 +99,14 @@ def _refspecs(project: Project) -> Iterator[_Symptom]:
             harm = "push fail, skip your branch or publish private notes"
         message = f"git-chronicle's refspec {key} = {value} makes a plain git {harm}."
         yield _Symptom(message, partial(leftovers.remove_refspec, project.repository, key, value))
-    for key, values in config.items():
-        if key.endswith(".fetch") and "+refs/notes/*:refs/notes/*" in values:
-            yield _Symptom(
-                f"{key} = +refs/notes/*:refs/notes/* lets a plain git fetch erase unsent notes. "
-                "Name the other notes refs in it instead."
-            )
+    for key, value in leftovers.refspecs_that_include_notes(config):
+        harm = "fetch fail or erase unsent notes"
+        if not key.endswith("fetch"):
+            harm = "push publish private notes and redacted text"
+        yield _Symptom(
+            f"{key} = {value} covers {NOTES_REF}, and makes a plain git {harm}. "
+            "Name the other refs instead."
+        )
 
 
 def _hooks(project: Project) -> Iterator[_Symptom]:
@@ -134,6 +139,7 @@ def _apply(project: Project, fragments: Fragments, message: str, logged: str | N
         project.store().absorb({commit: serialise(it) for commit, it in fragments.items()}, message)
         if logged:
             forget_failure(project.repository, logged)
+    spread_redactions(project, fragments)
 
 
 def _unreadable_notes(project: Project) -> Iterator[_Symptom]:

@@ -90,6 +90,8 @@ class Note(Knowledge):
     cross_cutting: Many[CrossCutting] = []
     other_values: Json | None = None
     """Values that lost a merge, by key."""
+    summary_redacted: bool = False
+    """Everything but its annotations is erased, in every merge."""
     unparsed: list[str] = []
     """Text that was in the note and is not JSON."""
 

@@ -2,25 +2,20 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from chronicle_lsp.git.history import reachable
+from chronicle_lsp.actions.public_code import PublicCode
 from chronicle_lsp.index.catalog import PENDING
 from chronicle_lsp.index.snapshot import Snapshot
-from chronicle_lsp.model.annotation import Annotation, Entry, Origin
-from chronicle_lsp.model.correction import Correction
-from chronicle_lsp.model.placement import State
+from chronicle_lsp.model.annotation import Annotation, Entry
 from chronicle_lsp.model.values import Json
 from chronicle_lsp.notes.document import Unreadable, serialise
-from chronicle_lsp.notes.merge import merge, parse_or_wrap, same_content
-from chronicle_lsp.notes.reading import Byline, read_note, stored_entries
-from chronicle_lsp.notes.shapes import ENTRY_ARRAYS, RULE_ARRAYS
+from chronicle_lsp.notes.merge import SUMMARY_REDACTED, merge, parse_or_wrap, same_content
+from chronicle_lsp.notes.reading import Byline, read_note
+from chronicle_lsp.notes.shapes import RULE_ARRAYS
 from chronicle_lsp.notes.store import Notes
-from chronicle_lsp.notes.writing import keeping_only
-from chronicle_lsp.placement.placer import Placer, trail_of
-
-BRANCHES_SEARCHED = 8
+from chronicle_lsp.notes.writing import only_entries, tombstones, without
 
 
 class Item(NamedTuple):
@@ -61,118 +56,112 @@ def items_of(note: Json, commit: str) -> set[Item]:
     }
 
 
+@dataclass
 class Outgoing:
-    def __init__(
-        self, snapshot: Snapshot, ours: Notes, theirs: Notes, code_tips: Sequence[str]
-    ) -> None:
-        """`code_tips` are commits that the remote has, the likeliest to hold new code first."""
-        self._snapshot, self._ours, self._theirs, self._tips = snapshot, ours, theirs, code_tips
-        self.contents: dict[str, bytes] = {}
-        """The remote's new notes."""
-        self.sent: set[Item] = set()
-        self.held: dict[Item, str] = {}
-        """Each with the commit whose note holds it."""
-        self.held_notes: set[str] = set()
-        for commit, (own, other) in self._differing.items():
-            self._plan(commit, own, other)
-        self._forget_what_is_there_anyway()
+    contents: dict[str, bytes] = field(default_factory=dict)
+    """The remote's new notes."""
+    sent: set[Item] = field(default_factory=set)
+    held: set[Item] = field(default_factory=set)
+    held_notes: set[str] = field(default_factory=set)
 
-    @cached_property
-    def _differing(self) -> dict[str, tuple[Json, Json]]:
-        found = {}
-        for commit in self._ours.tree.changed_since(self._theirs.tree.tip):
-            with suppress(Unreadable):  # Too large or not downloaded: `doctor` reports it.
-                if (own := self._ours.content(commit)) is not None:
-                    other = self._theirs.content(commit)
-                    found[commit] = (
-                        parse_or_wrap(own),
-                        {} if other is None else parse_or_wrap(other),
-                    )
-        return found
 
-    @cached_property
-    def _public_commits(self) -> set[str]:
-        pinned = {it.pin.commit for _, it in self._new_events if it.pin and it.pin.commit}
-        return reachable(self._snapshot.repository, {*self._differing, *pinned}, self._tips)
+class _Difference(NamedTuple):
+    """A commit whose note is not the same here as on the remote."""
 
-    @cached_property
-    def _new_events(self) -> list[tuple[Entry, Correction]]:
-        return [
-            (entry, event)
-            for commit, (own, other) in self._differing.items()
-            for known in [items_of(other, commit)]
-            for entry in entries_of(own, commit)
-            for event in entry.corrections
-            if Item(entry.id, event.id) not in known
-        ]
+    commit: str
+    ours: Json
+    theirs: Json
+    entries: list[Entry]
+    """Ours."""
+    there: set[Item]
 
-    @cached_property
-    def _private_events(self) -> set[str]:
-        """Corrections made on code that the remote lacks, and the flags that they raised."""
-        pending = self._snapshot.ask(lambda catalog: catalog.entries_in([PENDING]))
-        private = {event.id for _, entry in pending for event in entry.corrections}
-        public: set[str] = set()
-        for entry, event in self._new_events:
-            origins = Annotation.of([entry]).origins
-            goes = self._may_send(entry) and all(
-                self._code_is_public(origin) for origin in origins if origin.event == event
-            )
-            (public if goes else private).add(event.id)
-        private -= public
-        return private | {event.id for _, event in self._new_events if event.spawned_by in private}
 
-    def _may_send(self, entry: Entry) -> bool:
-        commit = entry.commit or ""
-        if entry.is_rule or entry.id in {
-            it.id for it in stored_entries(self._differing[commit][1])
-        }:
-            return True
-        # `annotate --live` accepts a file that is not in the commit, which may be in none.
-        objects, places = (
-            self._snapshot.repository.objects,
-            [commit, *self._tips[:BRANCHES_SEARCHED]],
-        )
-        return commit in self._public_commits and (
-            not entry.is_ours
-            or all(any(objects.item(it, site.file) for it in places) for site in entry.sites)
-        )
+def plan_push(snapshot: Snapshot, ours: Notes, theirs: Notes, code_tips: Sequence[str]) -> Outgoing:
+    """`code_tips` are commits that the remote has, the likeliest to hold new code first."""
+    differences = list(_differences(ours, theirs))
+    redacted = _redacted_anywhere(snapshot, differences)
+    differences = [it for it in differences if it.ours]
+    code = PublicCode(snapshot.files, code_tips, _commits_named_in(differences))
+    private_events = _private_events(snapshot, differences, code)
 
-    @cached_property
-    def _placers(self) -> list[Placer]:
-        return [Placer(self._snapshot.files, tip) for tip in self._tips[:BRANCHES_SEARCHED]]
+    outgoing = Outgoing()
+    held: dict[Item, str] = {}
+    for it in differences:
+        shareable = without(_shareable(it, code), corrections=private_events)
+        merged = merge(it.theirs, shareable)
+        if erased := tombstones(merged, redacted):
+            merged = merge(merged, erased)
+        if not same_content(merged, it.theirs):
+            # Our very bytes, where they say it all, so that the next comparison skips this note.
+            verbatim = ours.content(it.commit) if same_content(merged, it.ours) else None
+            outgoing.contents[it.commit] = verbatim or serialise(merged)
+        outgoing.sent |= items_of(merged, it.commit) - it.there
+        if not same_content(whole := merge(merged, it.ours), merged):
+            missing = items_of(whole, it.commit) - items_of(merged, it.commit)
+            held |= dict.fromkeys(missing, it.commit)
+            if not it.entries:
+                outgoing.held_notes.add(it.commit)
+    # After a rebase, the old commit's note stays behind while its copy goes out.
+    outgoing.held = held.keys() - outgoing.sent - set(items_elsewhere(snapshot, theirs, held))
+    outgoing.held_notes |= {held[item] for item in outgoing.held}
+    return outgoing
 
-    def _code_is_public(self, origin: Origin) -> bool:
-        if origin.commit in self._public_commits:
-            return True
-        trail = trail_of(self._snapshot.files, origin)
-        return any(it.place(origin, trail).state is not State.ELSEWHERE for it in self._placers)
 
-    def _plan(self, commit: str, own: Json, other: Json) -> None:
-        entries = entries_of(own, commit)
-        allowed = {entry.id for entry in entries if self._may_send(entry)}
-        shareable = keeping_only(
-            own, lambda it: it in allowed or it not in {e.id for e in entries}, self._private_events
-        )
-        if commit not in self._public_commits and not own.keys() & RULE_ARRAYS.keys():
-            # Nothing is said about the commit itself; only what the remote has is corrected.
-            shareable = keeping_only(shareable, allowed.__contains__, ())
-            shareable = {array: shareable[array] for array in ENTRY_ARRAYS if shareable.get(array)}
-        merged = merge(other, shareable)
-        is_whole = same_content(merge(merged, own), merged)
-        if not same_content(merged, other):
-            verbatim = self._ours.content(commit) if same_content(merged, own) else None
-            self.contents[commit] = serialise(merged) if verbatim is None else verbatim
-        there = items_of(merged, commit)
-        self.sent |= there - items_of(other, commit)
-        self.held |= dict.fromkeys(items_of(own, commit) - there, commit)
-        if not is_whole and not entries:
-            self.held_notes.add(commit)
+def _differences(ours: Notes, theirs: Notes) -> Iterator[_Difference]:
+    for commit in ours.tree.changed_since(theirs.tree.tip):
+        with suppress(Unreadable):  # Too large or not downloaded: `doctor` reports it.
+            contents = (notes.content(commit) for notes in (ours, theirs))
+            own, other = ({} if it is None else parse_or_wrap(it) for it in contents)
+            yield _Difference(commit, own, other, entries_of(own, commit), items_of(other, commit))
 
-    def _forget_what_is_there_anyway(self) -> None:
-        """After a rebase, the old commit's note stays behind while its copy goes out."""
-        there = self.sent | set(items_elsewhere(self._snapshot, self._theirs, self.held))
-        self.held = {item: commit for item, commit in self.held.items() if item not in there}
-        self.held_notes |= set(self.held.values())
+
+def _redacted_anywhere(snapshot: Snapshot, differences: Sequence[_Difference]) -> set[str]:
+    """A rewrite copies an annotation to other commits, where its tombstone has not arrived."""
+    ids = {entry.id for it in differences for entry in it.entries}
+    here = snapshot.ask(lambda catalog: catalog.annotations(ids))
+    there = [entry for it in differences for entry in entries_of(it.theirs, it.commit)]
+    return {it.id for it in here if it.redacted} | {it.id for it in there if it.redacted}
+
+
+def _commits_named_in(differences: Sequence[_Difference]) -> set[str]:
+    events = (event for it in differences for entry in it.entries for event in entry.corrections)
+    pinned = {event.pin.commit for event in events if event.pin and event.pin.commit}
+    return pinned | {it.commit for it in differences}
+
+
+def _may_send(entry: Entry, difference: _Difference, code: PublicCode) -> bool:
+    return entry.is_rule or Item(entry.id) in difference.there or code.has_entry(entry)
+
+
+def _shareable(it: _Difference, code: PublicCode) -> Json:
+    allowed = {entry.id for entry in it.entries if _may_send(entry, it, code)}
+    if code.has_commit(it.commit) or it.ours.keys() & RULE_ARRAYS.keys():
+        return without(it.ours, annotations={entry.id for entry in it.entries} - allowed)
+    # Nothing is said about the commit itself; only what the remote has is corrected or erased.
+    erasure = {SUMMARY_REDACTED: True} if it.theirs and it.ours.get(SUMMARY_REDACTED) else {}
+    return only_entries(it.ours, allowed) | erasure
+
+
+def _private_events(
+    snapshot: Snapshot, differences: Sequence[_Difference], code: PublicCode
+) -> set[str]:
+    """Corrections made on code that the remote lacks, and the flags that they raised."""
+    pending = snapshot.ask(lambda catalog: catalog.entries_in([PENDING]))
+    private = {event.id for _, entry in pending for event in entry.corrections}
+    public: set[str] = set()
+    new_events = [
+        (it, entry, event)
+        for it in differences
+        for entry in it.entries
+        for event in entry.corrections
+        if Item(entry.id, event.id) not in it.there
+    ]
+    for it, entry, event in new_events:
+        pins = (origin for origin in Annotation.of([entry]).origins if origin.event == event)
+        goes = _may_send(entry, it, code) and all(map(code.has_origin, pins))
+        (public if goes else private).add(event.id)
+    private -= public
+    return private | {event.id for *_, event in new_events if event.spawned_by in private}
 
 
 def items_elsewhere(snapshot: Snapshot, theirs: Notes, items: Collection[Item]) -> Iterator[Item]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from chronicle_lsp.actions.adoption import copy_to_adopting_commits
-from chronicle_lsp.actions.outgoing import Item, Outgoing, Tally, items_of
+from chronicle_lsp.actions.outgoing import Item, Outgoing, Tally, items_of, plan_push
 from chronicle_lsp.actions.project import Project
 from chronicle_lsp.actions.redact import spread_redactions
 from chronicle_lsp.actions.remotes import last_fetched, record_fetch, require_remote
@@ -175,7 +175,7 @@ def _code_tips(project: Project, remote: Remote, advertised: Advertised) -> list
 def _outgoing(project: Project, remote_tip: str | None, code_tips: list[str]) -> Outgoing:
     snapshot = project.snapshot()
     ours, theirs = (Notes(project.repository, tip) for tip in (snapshot.notes_tip, remote_tip))
-    return Outgoing(snapshot, ours, theirs, code_tips)
+    return plan_push(snapshot, ours, theirs, code_tips)
 
 
 def _describe(outgoing: Outgoing, result: Synced) -> None:

@@ -72,11 +72,14 @@ class ImportOutput(Output):
     unchanged: int
     skipped: list[str]
     """Why each line that could not be used could not."""
+    problems: list[Problem]
+    """Parts of imported notes that were stored and cannot be shown."""
     dry_run: bool
 
 
 class RedactOutput(Success):
-    id: str
+    id: str | None
+    """Null for a commit's summary."""
     commits: list[str]
 
 

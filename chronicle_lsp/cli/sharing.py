@@ -10,10 +10,17 @@ import click
 from chronicle_lsp.actions.listing import List, list_annotations
 from chronicle_lsp.actions.remotes import default_remote
 from chronicle_lsp.actions.sync import Direction, Sync, Synced, sync
-from chronicle_lsp.actions.transfer import Import, Imported, export_lines, import_lines
+from chronicle_lsp.actions.transfer import (
+    Import,
+    Imported,
+    count_pending,
+    export_lines,
+    import_lines,
+)
 from chronicle_lsp.cli import text
 from chronicle_lsp.cli.common import open_project, show, text_format
 from chronicle_lsp.cli.report import markdown_report
+from chronicle_lsp.errors import ChronicleError
 from chronicle_lsp.model.annotation import Problem
 from chronicle_lsp.model.display import one_line
 from chronicle_lsp.model.values import Json
@@ -99,11 +106,16 @@ def init_command(remote: str | None, output: str) -> None:
     help="json (default): JSON Lines, for import. markdown, text: today's text and lines.",
 )
 def export_command(file: Path | None, output: str) -> None:
-    """Write out all the notes."""
+    """Write out all the notes, even those that sync holds back."""
+    if file and not file.parent.is_dir():
+        raise ChronicleError(f"There is no folder {file.parent}. Create it, or choose another.")
     project = open_project()
     problems: list[Problem] = []
     if output == "json":
         lines = list(export_lines(project, problems))
+        if pending := count_pending(project):
+            left_out = f"{pending} pending on uncommitted code, and not exported."
+            click.echo(f"warning: {left_out} --format markdown includes them.", err=True)
     else:
         listing = list_annotations(project, List())
         lines = list(markdown_report(listing.regions))
@@ -120,7 +132,10 @@ def export_command(file: Path | None, output: str) -> None:
 @click.option("--force", is_flag=True, hidden=True)  # git-chronicle needs it to touch a note twice.
 @text_format
 def import_command(file: BinaryIO, dry_run: bool, force: bool, output: str) -> None:
-    """Merge exported notes into this repository's."""
+    """Merge exported notes into this repository's.
+
+    FILE is as `export` writes it; - is stdin. Exits with 1 if a line was skipped.
+    """
     imported = import_lines(open_project(), Import(file, dry_run))
     show(imported, output, _imported)
     for reason in imported.skipped[:MOST_COMMITS_LISTED]:
@@ -129,6 +144,10 @@ def import_command(file: BinaryIO, dry_run: bool, force: bool, output: str) -> N
 
 
 def _imported(imported: Imported) -> Iterator[str]:
+    text.warn_of(imported.problems)
+    if not (imported.imported or imported.unchanged):
+        yield "The file holds no notes."
+        return
     verb = "Would import" if imported.dry_run else "Imported"
     yield (
         f"{verb} {imported.imported} note{'s' * (imported.imported != 1)}; "

@@ -4,6 +4,7 @@ import os
 import re
 import time
 from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from chronicle_lsp.git.repository import NOTES_REF, Repository
@@ -43,6 +44,25 @@ def notes_refspecs(config: Mapping[str, Sequence[str]]) -> list[tuple[str, str]]
         if re.fullmatch(r"remote\..+\.(fetch|push)", key)
         for value in dict.fromkeys(values)
         if ours.fullmatch(value)
+    ]
+
+
+def refspecs_that_include_notes(config: Mapping[str, Sequence[str]]) -> list[tuple[str, str]]:
+    """Settings of the user's own under which a plain fetch or push takes our notes ref along."""
+
+    def includes_notes(kind: str, value: str) -> bool:
+        if kind == "mirror":
+            return value.lower() in ("true", "yes", "on", "1")
+        source, _, destination = value.removeprefix("+").partition(":")
+        local = source if kind == "push" else destination
+        return "*" in local and fnmatchcase(NOTES_REF, local)
+
+    return [
+        (key, value)
+        for key, values in config.items()
+        if (setting := re.fullmatch(r"remote\..+\.(fetch|push|mirror)", key))
+        for value in values
+        if includes_notes(setting[1], value)
     ]
 
 

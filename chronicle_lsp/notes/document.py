@@ -33,6 +33,9 @@ def parse_documents(content: bytes) -> list[Json]:
             documents.append(document)
     except RecursionError:
         raise _too_deep() from None
+    except json.JSONDecodeError as error:
+        line = f"line {error.lineno}, " * ("\n" in error.doc.strip())
+        raise Unreadable(f"it is not JSON ({error.msg}: {line}column {error.colno})") from None
     except ValueError as error:
         raise Unreadable(f"it is not JSON in UTF-8 ({error})") from None
     if not documents:

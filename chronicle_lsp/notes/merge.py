@@ -21,7 +21,9 @@ from chronicle_lsp.notes.reading import (
     stored_entries,
     stored_id,
 )
-from chronicle_lsp.notes.shapes import ENTRY_ARRAYS
+from chronicle_lsp.notes.shapes import ENTRY_ARRAYS, REDACTED
+
+SUMMARY_REDACTED = "summary_redacted"
 
 _Identify = Callable[[Any], Hashable]
 _CORRECTION_KEYS = (
@@ -32,6 +34,8 @@ _CORRECTION_KEYS = (
     "timestamp",
     "author",
 )
+_NOT_PROSE = ("schema", "commit", "timestamp", "context_level", SUMMARY_REDACTED)
+_PROVENANCE = ("source", "author", "operation", "original_annotations_preserved", "derived_from")
 
 
 def parse_note(content: bytes) -> Json:
@@ -48,6 +52,23 @@ def parse_or_wrap(content: bytes) -> Json:
 
 
 def merge(ours: Json, theirs: Json) -> Json:
+    merged = _union_of_notes(ours, theirs)
+    return _without_prose(merged) if merged.get(SUMMARY_REDACTED) is True else merged
+
+
+def _without_prose(note: Json) -> Json:
+    """Only the annotations, and what git-chronicle needs in order to read the note."""
+    kept = {key: note[key] for key in _NOT_PROSE if key in note}
+    kept |= {"summary": REDACTED, "narrative": {"summary": REDACTED}, "regions": []}
+    if isinstance(provenance := note.get("provenance"), dict):
+        kept["provenance"] = {key: provenance[key] for key in _PROVENANCE if key in provenance}
+    for entry in stored_entries(note):
+        if entry.statement.sites:
+            kept.setdefault(entry.array, []).append(entry.stored)
+    return kept
+
+
+def _union_of_notes(ours: Json, theirs: Json) -> Json:
     ours, theirs = restored(ours, theirs, _has_id), restored(theirs, ours, _has_id)
     identities: dict[str, _Identify] = {it: partial(_entry_key, it) for it in ENTRY_ARRAYS}
     if "schema" not in ours or "schema" not in theirs:

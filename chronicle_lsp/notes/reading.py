@@ -167,6 +167,10 @@ def read_note(note: Json, commit: str | None, byline_of_commit: Callable[[], Byl
     return Reading(entries, context, problems)
 
 
+def problems_in(note: Json) -> list[str]:
+    return read_note(note, None, lambda: Byline("", "")).problems
+
+
 def inherited(note: Json) -> Json:
     """What an entry takes from its note unless it has its own."""
     return {

@@ -1,7 +1,7 @@
 """The JSON that we add to notes. Each fragment is merged into what is already stored."""
 
 import posixpath
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
 from chronicle_lsp.errors import ChronicleError, listing
@@ -82,30 +82,37 @@ def with_corrections(note: Json, corrections: Mapping[str, Sequence[Correction]]
     return fragment
 
 
-def tombstones(note: Json, annotation_id: str) -> Json:
-    """A fragment that erases the annotation's text, its corrections' text and its pins."""
+def tombstones(note: Json, annotation_ids: Container[str]) -> Json:
+    """A fragment that erases the annotations' text, their corrections' text and their pins."""
     fragment: Json = {}
     for entry in stored_entries(note):
-        if entry.id == annotation_id:
+        if entry.id in annotation_ids:
             blank = ENTRY_ARRAYS[entry.array].model_validate(entry.stored).tombstone(entry.stored)
             fragment.setdefault(entry.array, []).append(blank | _id_of(entry) | {"redacted": True})
     return fragment
 
 
-def keeping_only(note: Json, keeps: Callable[[str], bool], dropped_events: Container[str]) -> Json:
-    """The note without the entries whose id `keeps` refuses, and without some corrections."""
-    kept = {id(it.stored): it.id for it in stored_entries(note) if keeps(it.id)}
-    refused = {id(it.stored) for it in stored_entries(note)} - kept.keys()
+def only_entries(note: Json, annotation_ids: Container[str]) -> Json:
+    """A fragment with these annotations, and nothing else of the note."""
+    fragment: Json = {}
+    for entry in stored_entries(note):
+        if entry.id in annotation_ids:
+            fragment.setdefault(entry.array, []).append(entry.stored)
+    return fragment
+
+
+def without(note: Json, annotations: Container[str] = (), corrections: Container[str] = ()) -> Json:
+    """The note without the annotations and corrections that have these ids."""
+    ids = {id(it.stored): it.id for it in stored_entries(note)}
 
     def trimmed(stored: Any) -> Any:
-        if id(stored) not in kept or not (events := items(stored, "corrections")):
+        if not (owner := ids.get(id(stored))) or not (events := items(stored, "corrections")):
             return stored
-        ids = (correction_id(event, kept[id(stored)]) for event in events)
-        pairs = zip(events, ids, strict=True)
-        return stored | {"corrections": [event for event, it in pairs if it not in dropped_events]}
+        kept = [event for event in events if correction_id(event, owner) not in corrections]
+        return stored | {"corrections": kept}
 
     return note | {
-        array: [trimmed(stored) for stored in items(note, array) if id(stored) not in refused]
+        array: [trimmed(it) for it in items(note, array) if ids.get(id(it), "") not in annotations]
         for array in ENTRY_ARRAYS
         if items(note, array)
     }

@@ -249,6 +249,44 @@ def test_export_and_import_round_trip_and_merge(code, tmp_path):
     assert "Line 2 was skipped" in other.refused("import", "-", stdin='\n{"commit_sha": "--all"}\n')
 
 
+def export_line(commit, note):
+    return json.dumps({"commit_sha": commit, "annotation": note}) + "\n"
+
+
+def test_import_says_what_it_could_not_use(code):
+    line = export_line(code.head, v1_note(v1_region("client.py", "connect", "n/a", 8)))
+    assert "one JSON object on each line" in code.refused(
+        "import", "-", stdin=f"[\n{line}]\n".replace("}\n", "},\n")
+    )
+    assert code.cli("import", "-", stdin="\n") == "The file holds no notes.\n"
+    result = code.run("import", "-", stdin="```\n" + line)
+    assert (result.exit_code, result.stdout) == (1, "Imported 1 note; 0 already here, 1 skipped.\n")
+    assert "regions[0] cannot be read" in result.stderr
+    assert "Line 1 was skipped: it is not JSON (Expecting value: column 1)" in result.stderr
+
+
+def test_import_stores_no_note_that_could_not_be_read_again(code):
+    deep = [0] * 200_000
+    for _ in range(50):
+        deep = [deep]
+    assert "the limit is" in code.refused("import", "-", stdin=export_line(code.head, {"a": deep}))
+
+
+def test_export_says_that_it_leaves_out_pending_annotations(code):
+    code.write({"new.py": "x = 1\n"})
+    code.annotate("new.py")
+    assert "1 pending" in code.run("export").stderr
+    assert "There is no folder typo" in code.refused("export", "-o", "typo/notes.jsonl")
+
+
+def test_live_input_as_windows_saves_it(code):
+    given = {"summary": "Déjà vu", "wisdom": [wisdom("Très lent", "client.py", (5, 8))]}
+    text = json.dumps(given, indent=2, ensure_ascii=False).replace("\n", "\r\n\r\n")
+    code.cli("annotate", "--live", stdin=text.encode("utf-8-sig"))
+    (region,) = code.read("client.py")
+    assert (region["intent"], region["summary"]) == ("Très lent", "Déjà vu")
+
+
 def test_export_as_markdown_has_todays_text_and_lines(broker):
     broker.commit({"client.py": "# One more line.\n" + CLIENT})
     broker.cli("correct", "HEAD~1", "--region", "connect", "--field", "intent", "--amend", "Dials")

@@ -11,7 +11,13 @@ from chronicle_lsp.model.annotation import Annotation
 from chronicle_lsp.model.placement import GONE
 from chronicle_lsp.model.region import Scoring, regions_of
 from chronicle_lsp.notes.document import Unreadable, serialise
-from chronicle_lsp.notes.merge import merge, parse_note, parse_or_wrap, same_content
+from chronicle_lsp.notes.merge import (
+    SUMMARY_REDACTED,
+    merge,
+    parse_note,
+    parse_or_wrap,
+    same_content,
+)
 from chronicle_lsp.notes.reading import Byline, read_note
 from chronicle_lsp.notes.writing import tombstones
 from tests.support.samples import v1_note, v1_region, v3_note, wisdom
@@ -60,8 +66,8 @@ def notes(draw):
     note = v1_note(*draw(distinct(regions)), **header)
     for entry in entries_of(note):
         if draw(st.integers(0, 5)) == 0:
-            note = merge(note, tombstones(note, entry.id))
-    return note
+            note = merge(note, tombstones(note, [entry.id]))
+    return merge(note, {SUMMARY_REDACTED: True}) if draw(st.integers(0, 5)) == 0 else note
 
 
 def entries_of(note):
@@ -121,6 +127,7 @@ KEYS = st.sampled_from(
         "redacted",
         "other_values",
         "unparsed",
+        "summary_redacted",
     ]
 )
 anything = st.recursive(

@@ -251,5 +251,95 @@ def test_what_was_redacted_before_a_sync_never_leaves(ann, origin):
     assert not any(b"hunter2" in content for content in stored)
 
 
+def test_a_copy_of_what_someone_else_redacted_is_not_sent(ann, bob, origin):
+    ann.git("switch", "--create", "topic")
+    ann.commit({"util.py": "def twice(value):\n    return value * 2\n"})
+    leaked = ann.annotate("util.py", "twice", intent="The token is hunter2")
+    ann.git("push", "origin", "topic")
+    sync(ann, bob)
+    bob.git("fetch")
+    bob.git("merge", "--squash", "origin/topic")
+    bob.commit(message="Squashed")
+    bob.git("push")
+    ann.cli("redact", leaked)
+    sync(ann)
+    bob.cli("sync", "push")
+    assert origin.git("grep", "hunter2", NOTES_REF, check=False) == ""
+
+
+def test_a_repair_does_not_bring_back_what_was_redacted_while_pending(ann, origin):
+    ann.write({"new.py": "a = 1\nb = 2\n"})
+    leaked = ann.annotate("new.py", "--lines", "1", intent="The token is hunter2")
+    kept = ann.annotate("new.py", "--lines", "2")
+    ann.commit()
+    ann.git("push")
+    ann.write({f".git/{NOTES_REF}.lock": ""})
+    ann.cli("redact", leaked)
+    assert "hunter2" not in ann.text(".git/chronicle/failed.log")
+    ann.cli("doctor", "--repair")
+    sync(ann)
+    assert [it["id"] for it in ann.listed()] == [kept]
+    assert "hunter2" not in everything_in(origin)
+
+
+def test_a_redacted_summary_stays_erased_and_its_annotations_stay(ann, bob, origin):
+    said = {"summary": "hunter2", "wisdom": [wisdom("hunter2 again"), wisdom("Kept", "client.py")]}
+    ann.cli("annotate", "--json", json.dumps(said))
+    sync(ann, bob)
+    bob.annotate("client.py", "connect", intent="Also kept")
+    ann.cli("redact", "--summary", "HEAD")
+    sync(bob, ann, bob)
+    for clone in (ann, bob, origin):
+        assert "hunter2" not in json.dumps(clone.note())
+        assert {it["intent"] for it in clone.listed()} == {"Kept", "Also kept"}
+        assert clone.json("doctor")["healthy"]
+    assert "was redacted" in bob.json("annotate", "--summary", "Another")["warnings"][0]
+    assert "has no note" in ann.refused("redact", "--summary", ann.commit())
+
+
+def test_an_unreadable_entry_on_an_unpushed_commit_stays_here(ann, origin):
+    ann.commit({"plan.py": "x = 1\n"})
+    ann.add_note(v1_note(v1_region("plan.py", "x", "one", "two", "SECRET plan")))
+    assert sync(ann)["held_commits"] == [ann.head]
+    assert "SECRET" not in everything_in(origin)
+
+
+def test_a_correction_made_on_uncommitted_code_waits_for_it(ann, origin):
+    connect = ann.annotate("client.py", "connect")
+    ann.replace("client.py", "drain()", "flush_all()")
+    ann.cli("confirm", connect, "--reason", "SECRET")
+    assert sync(ann)["held_back"]["corrections"] == 1
+    assert "SECRET" not in everything_in(origin)
+    ann.commit()
+    ann.git("push")
+    assert sync(ann)["sent"]["corrections"] == 1
+
+
+@pytest.mark.parametrize("folder", [".", "lib"])
+def test_an_annotation_on_a_folder_outlives_an_amend(ann, folder):
+    ann.commit({"lib/a.py": "a = 1\n"})
+    ann.commit({"lib/b.py": "b = 1\n"})
+    rule = ann.annotate(folder)
+    ann.git("commit", "--amend", "--message", "Reworded")
+    ann.git("push")
+    assert (ann.region(rule)["state"], sync(ann)["sent"]["annotations"]) == ("current", 1)
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "is_healthy"),
+    [
+        ("fetch", "+refs/notes/*:refs/notes/*", False),
+        ("fetch", "refs/notes/*:refs/notes/*", False),
+        ("push", "refs/notes/*", False),
+        ("mirror", "true", False),
+        ("fetch", "+refs/notes/*:refs/notes/origin/*", True),
+        ("push", "refs/heads/*", True),
+    ],
+)
+def test_doctor_sees_settings_that_take_the_notes_along(ann, key, value, is_healthy):
+    ann.git("config", "--add", f"remote.origin.{key}", value)
+    assert (ann.run("doctor").exit_code == 0) == is_healthy
+
+
 def test_sync_needs_a_remote(tmp_path):
     assert "has no remote" in Repo.init(tmp_path / "alone").refused("sync")
