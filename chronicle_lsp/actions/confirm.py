@@ -7,7 +7,7 @@ from typing import NamedTuple
 from chronicle_lsp.actions.annotate import site_in
 from chronicle_lsp.actions.pins import pin_working
 from chronicle_lsp.actions.project import Project
-from chronicle_lsp.actions.recording import Recorded, new_change, record
+from chronicle_lsp.actions.recording import Recorded, new_change, record, reply_json
 from chronicle_lsp.actions.targets import find_target
 from chronicle_lsp.errors import ChronicleError
 from chronicle_lsp.index.snapshot import Snapshot
@@ -36,7 +36,7 @@ class Confirmed(NamedTuple):
             "success": True,
             "confirmed": [recorded.to_json() for recorded in self.events],
             "message": " ".join(recorded.message for recorded in self.events),
-            "flags_left_open": [flag.to_json() for flag in self.left_open],
+            "flags_left_open": [reply_json(flag) for flag in self.left_open],
         }
 
 

@@ -40,7 +40,7 @@ def _event(project: Project, snapshot: Snapshot, request: Correct) -> Recorded:
         raise ChronicleError("Nothing to do. Give a value to remove, text to amend with, or both.")
     amend = None if request.amend is None else require_text(request.amend, "replacement")
     if request.commit is None:
-        region = find_target(project, snapshot, request.region)
+        region = _by_target(project, snapshot, request.region)
     else:
         region = _in_note(snapshot, request.commit, request.region)
     claim = require_standing(region).view.claim
@@ -68,6 +68,17 @@ def _event(project: Project, snapshot: Snapshot, request: Correct) -> Recorded:
         target_value=removed,
         replacement=amend,
     )
+
+
+def _by_target(project: Project, snapshot: Snapshot, target: str) -> Region:
+    try:
+        return find_target(project, snapshot, target)
+    except ChronicleError:
+        if ":" in target or not snapshot.repository.resolve(target)[0]:
+            raise
+        raise ChronicleError(
+            f"'{target}' is a commit. Name its annotation with --region."
+        ) from None
 
 
 def noted_commit(snapshot: Snapshot, revision: str) -> str:

@@ -37,8 +37,13 @@ class Recorded(NamedTuple):
     def to_json(self) -> Json:
         region = self.region
         place = {"commit": region.entry.commit, "file": region.file, "region": region.name}
-        done = {"correction": self.correction.to_json(), "message": self.message}
+        done = {"correction": reply_json(self.correction), "message": self.message}
         return {"success": True, "id": region.id, **place, **done}
+
+
+def reply_json(event: Correction) -> Json:
+    """A pin is for finding code again, and tells the reader of a reply nothing."""
+    return replace(event, pin=None).to_json()
 
 
 def new_event(region: Region, actor: Actor, kind: str, text: str, **more: Any) -> Recorded:

@@ -69,20 +69,6 @@ class PinnedPlace(Place):
     """Null if the code was not committed."""
 
 
-class Pin(PinnedPlace):
-    """Hashes by which any clone finds the code again. It holds no source text."""
-
-    blob: str
-    symbol: str | None
-    symbol_start: int | None
-    line_hashes: str
-    neighbours: str
-    earlier_blobs: str
-    earlier_digests: str
-    digest: str
-    words: dict[str, int]
-
-
 class Event(Output):
     id: str
     field: str
@@ -114,12 +100,6 @@ class Event(Output):
     """It counts only on branches where the pinned code has arrived."""
     relocates: bool = False
     """It moves the annotation to the pinned code."""
-
-
-class NewCorrection(Event):
-    """A correction as it was written."""
-
-    pin: Pin | None = None
 
 
 class Correction(Event):
@@ -334,7 +314,7 @@ class CorrectionOutput(Success, Said):
     commit: str | None
     file: str | None
     region: str
-    correction: NewCorrection
+    correction: Event
 
 
 class Rethinking(Output):
@@ -361,9 +341,11 @@ class RethinkOutput(Success, Said):
 
 class ConfirmOutput(Success, Said):
     confirmed: list[CorrectionOutput]
-    flags_left_open: list[NewCorrection]
+    flags_left_open: list[Event]
     """People's flags, which an agent's confirm does not close."""
 
 
 class RetractOutput(Success, Said):
     retracted: list[CorrectionOutput]
+    flags_left_open: int
+    """With an author or `by_agent`: their open flags on annotations that still stand."""

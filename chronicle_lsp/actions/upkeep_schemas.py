@@ -32,7 +32,7 @@ class SyncOutput(Output):
 
 class InitOutput(Output):
     fetched: SyncOutput | None
-    """Null if there is no remote."""
+    """Null if there is no remote, or with --no-sync."""
     next_steps: str
 
 

@@ -77,7 +77,7 @@ def _schema_names(ctx: click.Context, param: click.Parameter, typed: str) -> lis
 @click.argument("name", required=False, shell_complete=_schema_names)
 @text_format
 def schema_command(name: str | None, output: str) -> None:
-    """Print the JSON Schema of an input or output, or list their names."""
+    """Print a JSON Schema, or list their names."""
     from chronicle_lsp.actions.json_schema import json_schema
     from chronicle_lsp.cli.schema_names import SCHEMAS
 

@@ -3,12 +3,12 @@
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import click
 
 from chronicle_lsp.actions.listing import List, list_annotations
-from chronicle_lsp.actions.remotes import default_remote
+from chronicle_lsp.actions.remotes import remote_names
 from chronicle_lsp.actions.sync import Direction, Sync, Synced, sync
 from chronicle_lsp.actions.transfer import (
     Import,
@@ -46,14 +46,25 @@ To share what you write, run `git chronicle sync`, or let the editor do it:
 remote_option = click.option("--remote", help="Default: chronicle.remote, the upstream, or origin.")
 
 
+class _Direction(click.Choice[str]):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        if value == "enable":  # git-chronicle's way to make a plain push and fetch take the notes.
+            raise ChronicleError(
+                "chronicle-lsp has no `sync enable`. Run `git chronicle sync`, or let the editor "
+                "do it: `git config chronicle.autoSync both`."
+            )
+        return super().convert(value, param, ctx)
+
+
 @click.command("sync")
-@click.argument("direction", type=click.Choice(["pull", "push", "status"]), required=False)
+@click.argument("direction", type=_Direction(["pull", "push", "status"]), required=False)
 @remote_option
 @text_format
 def sync_command(direction: Direction | None, remote: str | None, output: str) -> None:
     """Exchange notes with a remote: pull, then push.
 
     A pull merges, and loses nothing. A push sends only notes about code that the remote has.
+    `status` says what a push would send, without using the network.
     """
     show(sync(open_project(), Sync(direction or "both", remote)), output, _synced)
 
@@ -77,16 +88,23 @@ class _Initialised:
 
 @click.command("init")
 @remote_option
+@click.option("--sync/--no-sync", "fetch", default=True, help="Whether to fetch. Default: do.")
+@click.option("--no-hooks", is_flag=True, hidden=True, expose_value=False)
+@click.option("--provider", "--model", "model", hidden=True)
 @text_format
-def init_command(remote: str | None, output: str) -> None:
+def init_command(remote: str | None, fetch: bool, model: str | None, output: str) -> None:
     """Fetch the notes, and say how to set up the rest.
 
     Installs no hooks and changes no configuration.
     """
+    if model:
+        ignored = "--provider and --model have no effect: a coding agent writes annotations here."
+        click.echo(f"warning: {ignored}", err=True)
     project = open_project()
-    remote = remote or default_remote(project)
-    synced = sync(project, Sync("pull", remote)) if remote else None
-    fetched = list(_synced(synced)) if synced else ["There is no remote to fetch notes from."]
+    has_remote = bool(remote or remote_names(project))
+    synced = sync(project, Sync("pull", remote)) if fetch and has_remote else None
+    why_not = "Nothing was fetched." if has_remote else "There is no remote to fetch notes from."
+    fetched = list(_synced(synced)) if synced else [why_not]
     show(_Initialised(synced), output, lambda _: [*fetched, "", NEXT_STEPS])
 
 

@@ -16,7 +16,7 @@ from chronicle_lsp.actions.correct import Correct, correct
 from chronicle_lsp.actions.flag import Flag, flag
 from chronicle_lsp.actions.recording import Recorded
 from chronicle_lsp.actions.rethink import Rethink, Rethought, rethink
-from chronicle_lsp.actions.retract import Retract, retract
+from chronicle_lsp.actions.retract import Retract, Retracted, retract
 from chronicle_lsp.cli.common import lines_option, open_project, show, text_format
 from chronicle_lsp.cli.completion import complete_anchor
 from chronicle_lsp.errors import ChronicleError
@@ -36,9 +36,19 @@ from chronicle_lsp.notes.document import MOST_BYTES
 @click.option("--reasoning", help="Why it is done this way.")
 @click.option("--constraint", "constraints", multiple=True, help="What must stay true. Repeatable.")
 @click.option("--risk", help="What goes wrong if it is changed carelessly.")
-@click.option("--tag", "tags", multiple=True, help="Repeatable.")
-@click.option("--depends-on", multiple=True, metavar="PATH:ANCHOR[:WHY]", help="Repeatable.")
-@click.option("--related", multiple=True, metavar="TARGET", help="Repeatable.")
+@click.option("--tag", "tags", multiple=True, help="A word to filter by. Repeatable.")
+@click.option(
+    "--depends-on",
+    multiple=True,
+    metavar="PATH:ANCHOR[:WHY]",
+    help="Code that this relies on. Repeatable.",
+)
+@click.option(
+    "--related",
+    multiple=True,
+    metavar="TARGET",
+    help="An annotation that this builds on. Repeatable.",
+)
 @click.option("--kind", default="intent", help="Such as intent (default), gotcha or decision.")
 @click.option("--commit", metavar="REV", help="Annotate this commit's code.")
 @click.option("--live", is_flag=True, help="Read git-chronicle's JSON input from stdin.")
@@ -132,16 +142,25 @@ def _flagged(flagged: Recorded) -> Iterator[str]:
 
 
 @click.command("correct")
-@click.argument("commit", metavar="SHA")
-@click.option("--region", required=True, metavar="ANCHOR_OR_ID", help="Which annotation of SHA.")
+@click.argument("target", required=False, metavar="TARGET_OR_SHA")
+@click.option("--region", metavar="ANCHOR_OR_ID", help="Which annotation in the note on SHA.")
 @click.option("--field", required=True, help=f"One of {', '.join(FIELDS)}.")
 @click.option("--remove", metavar="VALUE", help="The value that is wrong.")
 @click.option("--amend", metavar="TEXT", help="Replaces that value, or else is added to a list.")
-@click.option("--reason", help="Why.")
+@click.option("--reason", help="Why the value is wrong.")
 @text_format
-def correct_command(output: str, **options: Any) -> None:
-    """Retract or replace one value of an annotation."""
-    show(correct(open_project(), Correct(**options)), output, _corrected)
+def correct_command(target: str | None, region: str | None, output: str, **options: Any) -> None:
+    """Remove or replace one value of an annotation.
+
+    Name it by its id or PATH:LINE, or by a commit and --region. Its flags stay open.
+    """
+    if region is not None:
+        request = Correct(region, commit=target, **options)
+    elif target is not None:
+        request = Correct(target, **options)
+    else:
+        raise click.UsageError("Give an annotation's id or PATH:LINE, or SHA and --region.")
+    show(correct(open_project(), request), output, _corrected)
 
 
 def _corrected(corrected: Recorded) -> Iterator[str]:
@@ -170,7 +189,9 @@ def _corrected(corrected: Recorded) -> Iterator[str]:
     help="A list field takes a JSON array. Repeatable.",
 )
 @click.option("--cascade", is_flag=True, help="Also flag everything that depends on it.")
-@click.option("--depth", type=click.IntRange(min=0), help="Follow at most this many links.")
+@click.option(
+    "--depth", type=click.IntRange(min=0), help="With --cascade: follow at most this many links."
+)
 @click.option("--dry-run", is_flag=True, help="Show what would happen, and write nothing.")
 @click.option(
     "--type",
@@ -198,7 +219,10 @@ def rethink_command(
     output: str | None,
     **options: Any,
 ) -> None:
-    """Correct an annotation with sources, or mark it for someone."""
+    """Rewrite an annotation with sources, or mark it for someone.
+
+    TARGET is its id or PATH:LINE. --correct needs at least one source.
+    """
     if correcting == mark:
         raise click.UsageError("Give either --correct or --mark.")
     if mark:
@@ -252,6 +276,7 @@ def confirm_command(output: str, **options: Any) -> None:
     """Say that annotations are still true.
 
     Closes their flags and pins them to today's code. With --lines or --path, moves them there.
+    A TARGET is an id or PATH:LINE.
     """
     show(confirm(open_project(), Confirm(**options)), output, _confirmed)
 
@@ -266,23 +291,26 @@ def _confirmed(confirmed: Confirmed) -> Iterator[str]:
 
 @click.command("retract")
 @click.argument("targets", nargs=-1, metavar="[TARGET]...")
-@click.option("--author", metavar="WHO", help="Retract all that this name or address wrote.")
+@click.option("--author", metavar="WHO", help="Every annotation by this name or address.")
 @click.option(
-    "--by-agent", is_flag=True, help="Retract all that agents wrote, or that --author did as one."
+    "--by-agent", is_flag=True, help="Every annotation by an agent, or by --author as one."
 )
 @click.option("--reason", required=True, help="Why they are no longer true.")
 @text_format
 def retract_command(output: str, **options: Any) -> None:
-    """Withdraw annotations. They stay in the history."""
+    """Withdraw annotations that are no longer true.
+
+    They stay in the history, and `confirm` brings one back. A TARGET is an id or PATH:LINE.
+    An author's flags and corrections on other annotations stay as they are.
+    """
     if not options["targets"] and options["author"] is None and not options["by_agent"]:
         raise click.UsageError("Give a TARGET, --author or --by-agent.")
-    show(
-        retract(open_project(), Retract(**options)),
-        output,
-        lambda it: (
-            f"Retracted {region.id} for {one_line(region.name)}" for region, _ in it.events
-        ),
-    )
+    show(retract(open_project(), Retract(**options)), output, _retracted)
+
+
+def _retracted(retracted: Retracted) -> Iterator[str]:
+    yield from (f"Retracted {it.id} for {one_line(it.name)}" for it, _ in retracted.events)
+    yield from retracted.cautions()
 
 
 def _where(region: Region) -> str:

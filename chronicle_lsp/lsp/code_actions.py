@@ -19,7 +19,7 @@ def code_actions(
 
     `regions` are those at the cursor, innermost first. `chosen_id` is the one last picked.
     """
-    uri, selection = params.text_document.uri, params.range
+    uri, selection = params.text_document.uri, _without_block_cursor(params.range)
     ordered = sorted(regions, key=lambda region: not region.needs_review)
     ids = [region.id for region in ordered]
     turn = ids.index(chosen_id) if chosen_id in ids else 0
@@ -37,6 +37,14 @@ def code_actions(
         ends = {"start": selection.start, "end": selection.end}
         span = {end: {"line": it.line, "character": it.character} for end, it in ends.items()}
         yield _action("Annotate this code…", "annotate", {"uri": uri, "range": span})
+
+
+def _without_block_cursor(selection: types.Range) -> types.Range:
+    """Helix's cursor is a selection of the character, or the line break, that it is on."""
+    start, end = selection.start, selection.end
+    on_character = (end.line, end.character) == (start.line, start.character + 1)
+    on_line_break = start.character > 0 and (end.line, end.character) == (start.line + 1, 0)
+    return types.Range(start=start, end=start) if on_character or on_line_break else selection
 
 
 def _for_annotation(uri: str, region: Region, is_one_of_many: bool) -> list[types.CodeAction]:

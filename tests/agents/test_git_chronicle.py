@@ -205,3 +205,14 @@ def test_knowledge(code):
 )
 def test_a_command_that_we_lack_names_what_to_use(code, command):
     assert "Use `git chronicle" in code.refused(*command)
+
+
+def test_init_takes_its_options(ann):
+    assert ann.json("init", "--no-hooks", "--no-sync")["fetched"] is None
+    assert "no effect" in ann.run("init", "--provider", "p", "--model", "m").stderr
+    assert ann.json("init", "--no-hooks", "--sync")["fetched"]["remote"] == "origin"
+
+
+def test_its_options_that_we_lack_name_what_to_use(ann):
+    assert "autoSync" in ann.refused("sync", "enable")
+    assert "--state changed" in ann.refused("doctor", "--staleness")

@@ -229,3 +229,14 @@ def test_git_chronicles_hooks_do_not_block_a_commit(noted):
 
 def test_outside_a_repository(repo):
     assert "not in a git repository" in repo.refused("list", folder="..")
+
+
+@pytest.mark.parametrize("naming", [["{id}"], ["--region", "{id}"], ["client.py:6"]])
+def test_correct_needs_no_commit(broker, naming):
+    target = [it.format(id=broker.connect[:6]) for it in naming]
+    broker.cli("correct", *target, "--field", "intent", "--amend", "Dials")
+    assert broker.region(broker.connect)["current"]["intent"] == "Dials"
+
+
+def test_correct_with_only_a_commit_asks_for_the_region(broker):
+    assert "--region" in broker.refused("correct", "HEAD", "--field", "intent", "--amend", "x")

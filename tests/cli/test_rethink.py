@@ -164,3 +164,26 @@ def test_retract_hides_it_until_it_is_confirmed(broker):
 def test_retracting_by_line_never_guesses(broker):
     broker.annotate("client.py", "connect")
     assert "Several annotations" in broker.refused("retract", "client.py:5", "--reason", "x")
+
+
+def test_a_pin_is_stored_and_left_out_of_the_reply(broker):
+    (confirmed,) = broker.json("confirm", broker.connect)["confirmed"]
+    (stored,) = broker.note()["regions"][0]["corrections"]
+    assert stored["pin"]["line_hashes"] and "pin" not in confirmed["correction"]
+
+
+def test_retracting_by_author_says_that_their_flags_stay_open(broker):
+    run = {"CHRONICLE_SESSION": "claude"}
+    own = broker.annotate("client.py", "publish", env=run)
+    for annotation in (own, broker.connect):
+        broker.cli("flag", "--id", annotation, "--reason", "Doubtful", env=run)
+    broker.cli("flag", "--id", broker.connect, "--reason", "A person's")
+    said = broker.cli("retract", "--author", "claude", "--reason", "Wrong branch")
+    assert "1 of their flags on other annotations is still open" in said
+    assert len(broker.region(broker.connect)["open_flags"]) == 2
+
+
+def test_retracting_what_has_no_code_here_says_that_it_counts_everywhere(broker):
+    broker.commit({"supervisor.py": None})
+    assert "every branch" in broker.cli("retract", broker.reconnect, "--reason", "Deleted")
+    assert "every branch" not in broker.cli("retract", broker.connect, "--reason", "Wrong")
