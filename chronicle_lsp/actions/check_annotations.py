@@ -65,7 +65,8 @@ class Annotations:
     def _contradicted(self, region: Region, place: Place) -> Verdict:
         departures, old = region.placement.departures, self._pinned_source(region)
         reason = f"{'; '.join(map(str, departures))}."
-        repair = rename_repair(departures, old, place.source, self._search) if old else None
+        claim = region.view.claim.prose
+        repair = rename_repair(claim, departures, old, place.source, self._search) if old else None
         hint = repair.reasoning if repair else f"Rethink or retract {region.id}."
         return Verdict(Status.NOT_SUPPORTING, reason, place, repair, hint)
 

@@ -41,6 +41,9 @@ class Historian:
         cited, commit = (origin.document, origin.citation), origin.commit
         tree = self._tree_at(commit) if commit else self._target
         if named := at(origin.named):
+            now = locate(self._target, *cited)
+            if now and now.bare_lines == named.place.bare_lines:
+                return named
             # It may have been repaired before it was first committed, which leaves no trace.
             claim = origin.document.sentence(origin.citation)
             named_fit, own_fit = _fit(claim, named.place), _fit(claim, locate(tree, *cited))
@@ -55,17 +58,18 @@ class Historian:
         self, document: Document, citation: Citation, was: Past, worded_at: str | None = None
     ) -> Verdict:
         followed = self._follow(citation, was)
-        move = self._move(citation, was, followed.place) if followed else None
-        if not followed or not (
-            move or not citation.symbol or place_in(followed.place.source, citation)
-        ):
+        # A document that quotes what it cites is no evidence for itself.
+        if not followed or was.place.path != followed.place.path == document.path:
             return self._deleted(citation, was)
         place, sentence = followed.place, document.sentence(citation)
+        move = self._move(citation, was, place)
+        if citation.symbol and not move and not place_in(place.source, citation):
+            return self._deleted(citation, was)
         earlier = was.place if followed.is_exact else self._when_worded(sentence, was, worded_at)
         is_harmless, departures = drift(sentence, earlier, place)
         if departures:
             reason, hint = f"{'; '.join(map(str, departures))}.", f"Its code is now at {place}."
-            repair = rename_repair(departures, earlier.source, place.source, self._search)
+            repair = rename_repair(sentence, departures, earlier.source, place.source, self._search)
             if repair and move:
                 repair = (
                     repair._replace(place=place, symbol=move.symbol) if followed.is_sure else None
@@ -106,9 +110,12 @@ class Historian:
     def _new_name(self, symbol: str, old: Place, place: Place) -> str | None:
         if owner := place.source.outline.spanning(place.lines):
             return ".".join(owner.path[-len(name_parts(symbol)) :])
-        departures = drift(f"`{symbol}`", old, place).departures
-        repair = rename_repair(departures, old.source, place.source, self._search)
+        repair = self._rename(f"`{symbol}`", old, place)
         return repair and ".".join(repair.renames.get(it, it) for it in name_parts(symbol))
+
+    def _rename(self, claim: str, old: Place, new: Place) -> Repair | None:
+        departures = drift(claim, old, new).departures
+        return rename_repair(claim, departures, old.source, new.source, self._search)
 
     def _when_worded(self, sentence: str, was: Past, worded_at: str | None) -> Place:
         """The code as the claim's last editor saw it, if the claim took a name from that."""
@@ -153,8 +160,7 @@ class Historian:
         for source in islice(having, VERSIONS_TRIED_FOR_A_RENAME) if missing else ():
             match = TextTrail(place.source, place.lines).follow(source)
             if match and match.lines:
-                departures = drift(claim, Place(source, match.lines), place).departures
-                if repair := rename_repair(departures, source, place.source, self._search):
+                if repair := self._rename(claim, Place(source, match.lines), place):
                     return repair
         return None
 

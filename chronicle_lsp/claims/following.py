@@ -63,10 +63,11 @@ class Follower:
             return Followed(
                 Place(match.source, match.lines if copies[1:] else copies[0]), True, True
             )
+        is_alike = match.likeness >= PROVEN_LIKENESS
+        if is_alike and was.lines == was.source.whole and match.source is home:
+            return Followed(Place(home, home.whole), False, True)
         place = Place(match.source, match.lines)
-        return Followed(
-            place, False, match.likeness >= PROVEN_LIKENESS and _keeps_its_shape(was, place)
-        )
+        return Followed(place, False, is_alike and _keeps_its_shape(was, place))
 
     def _in_another_file(self, trail: TextTrail, since: str, file_is_gone: bool) -> Match | None:
         heir = self._heir(trail.path, since) if file_is_gone else None
@@ -129,7 +130,18 @@ def _keeps_its_shape(was: Place, now: Place) -> bool:
         edges = (fuzz.partial_ratio(old[end], new[end]) >= SIMILAR_EDGE for end in (0, -1))
         if sum(edges) + (len(old) == len(new)) >= 2:
             return True
+    if was.bare_lines[0] == now.bare_lines[0] and _is_one_block(was) and _is_one_block(now):
+        return True
     return all(it.source.outline.spanning(it.lines) for it in (was, now))
+
+
+def _is_one_block(place: Place) -> bool:
+    """A line that opens a bracket, what is indented under it, and the line that closes it."""
+    source, (start, end) = place
+    inside = [source.indent(row) for row in range(start, end - 1) if source.lines[row].strip()]
+    depth = source.indent(start - 1)
+    is_closed = source.indent(end - 1) == depth and place.bare_lines[-1].startswith(tuple(")]}"))
+    return is_closed and min(inside, default=depth) > depth
 
 
 def _copies(was: Place, source: Source) -> list[Lines]:

@@ -53,6 +53,7 @@ _HIDDEN = re.compile(
     re.X,
 )
 _WORTH_READING = re.compile(r"\w\.\w|:[\w~]|[Ll]ine|L\d|file\b")
+_FILE_TITLE = re.compile(r"[\W\d]*+(?:File|Path|Location)\**:\W*")
 _CELL = re.compile(r"(?:[^|\\\r\n]|\\.)+")
 _LINE_COLUMN = re.compile(r"\W*line(s|\(s\))?(?: (?:numbers?|range|no|#))?\W*", re.I)
 
@@ -98,7 +99,12 @@ class Reader:
         if scan.files:
             words = len(re.findall(r"[^\W\d]{2,}", scan.rest))
             is_alone = len({file.names[0].path for file in scan.files}) == 1
-            is_label = is_alone and bool(block.heading_level or words <= MOST_LABEL_WORDS)
+            is_titled = _FILE_TITLE.fullmatch(
+                self._text, block.span.start, min(scan.files).span.start
+            )
+            is_label = is_alone and bool(
+                block.heading_level or is_titled or words <= MOST_LABEL_WORDS
+            )
             self._contexts = [*self._contexts[-8:], _Context(max(scan.files), block, is_label)]
         return sorted(scan.found, key=lambda citation: citation.span)
 
@@ -277,7 +283,9 @@ class _Scan:
                 is_alone = len({it.names[0].path for it in before}) == 1
                 self._add(before[-1], items, span, is_guess=not is_alone)
             elif context:
-                self._add(context.file, items, span, is_guess=not context.is_label)
+                self._add(
+                    context.file, items, span, is_guess=bool(self.files) or not context.is_label
+                )
 
 
 def _together(in_text: list[Numbers], anchored: Numbers) -> tuple[Numbers, ...]:

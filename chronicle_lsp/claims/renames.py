@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from chronicle_lsp.claims.search import CodeSearch
 from chronicle_lsp.claims.verdicts import Action, Repair
-from chronicle_lsp.model.mentions import WORD
+from chronicle_lsp.model.mentions import WORD, mentions
 from chronicle_lsp.model.placement import Departure
 from chronicle_lsp.source.text import Source
 
@@ -13,14 +13,15 @@ _CODE_OR_WORD = re.compile(rf"`[^`\n]+`|\]\([^()\s]*\)|[\w./-]+/[\w./-]+|({WORD.
 
 
 def rename_repair(
-    departures: Sequence[Departure], old: Source, new: Source, search: CodeSearch
+    claim: str, departures: Sequence[Departure], old: Source, new: Source, search: CodeSearch
 ) -> Repair | None:
     """None unless every departure is a rename.
 
     A changed number, or `md5` giving way to `sha256`, changes what the code does. Only a name
     that this repository declares can be renamed, and the old name must be gone from the file.
+    A claim that has the new name already is about the rename, and needs both.
     """
-    before, after = set(WORD.findall(old.code)), set(WORD.findall(new.code))
+    before, after = {*WORD.findall(old.code), *mentions(claim)}, set(WORD.findall(new.code))
     renames = {}
     for word, became in departures:
         if not became or word[0].isdigit() or word in after or became in before:
@@ -34,11 +35,13 @@ def rename_repair(
 
 
 def _declares(source: Source, name: str) -> bool:
-    word = re.compile(rf"\b{re.escape(name)}\b")
-    binding = rf"(?m)(?:^\s*(?:self\.|this\.)?|\b(?:let|const|var|val|mut)\s+){word.pattern}"
+    word = rf"\b{re.escape(name)}\b"
+    # A signature also has types and default values, which are declared elsewhere.
+    parameter = re.compile(rf"(?<![:=>.<|])(?<![:=>|] )(?![A-Z]){word}(?![.(<\[])")
+    binding = rf"(?m)(?:^\s*(?:self\.|this\.)?|\b(?:let|const|var|val|mut)\s+){word}"
     return (
         name in source.outline.by_name
-        or any(word.search(symbol.signature) for symbol in source.outline.symbols)
+        or any(parameter.search(symbol.signature) for symbol in source.outline.symbols)
         or bool(re.search(rf"{binding}\s*[:=](?!=)", source.code))
     )
 

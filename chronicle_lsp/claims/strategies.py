@@ -7,13 +7,14 @@ from rapidfuzz import fuzz, process
 
 from chronicle_lsp.claims.citation import Citation
 from chronicle_lsp.claims.document import Document
+from chronicle_lsp.claims.drift import drift
 from chronicle_lsp.claims.judging import Judge
 from chronicle_lsp.claims.locating import files_meant, place_in
 from chronicle_lsp.claims.opinions import Panel
 from chronicle_lsp.claims.terms import definitions_in, judge_by_names, names_in, quoted, score
 from chronicle_lsp.claims.verdicts import Action, Past, Place, Repair, Status, Verdict
+from chronicle_lsp.model.mentions import WORD
 from chronicle_lsp.model.values import Lines, name_parts
-from chronicle_lsp.source.text import Source
 
 SIMILAR_FILE_NAME = 80
 
@@ -32,6 +33,7 @@ class Strategies:
         self._judge, self._written_in = judge, written_in
         self._tree, self._search, self._panel = judge.target, judge.search, panel
         self._citation, self._claim = citation, document.claim(citation)
+        self._sentence = document.sentence(citation)
         self._names = [*name_parts(citation.symbol or "")[-1:]] or names_in(self._claim)
         paths = files_meant(judge.target, document, citation)
         self._source = judge.target.source(paths[0]) if len(paths) == 1 else None
@@ -60,6 +62,9 @@ class Strategies:
             return self._panel.supports(self._claim, place)
         return judge_by_names(self._claim, place).status is Status.OK
 
+    def _succeeds(self, old: Place, new: Place) -> bool:
+        return self._supports(new) and not drift(self._sentence, old, new).departures
+
     def _widen(self, verdict: Verdict) -> Verdict:
         place = verdict.place
         if place and verdict.was and self._supports(place):
@@ -73,15 +78,17 @@ class Strategies:
         """A symbol that was rewritten past recognition is still the one of that name.
 
         That holds only for a name that the cited lines defined, and not for an older namesake.
+        It must still have what the claim took from the old code: a repair starts a new history.
         """
         old, then = was.place, self._judge.tree_at(was.commit)
         names = [
             name
             for name in self._names
-            if any(_overlap(old, it) for it in definitions_in(old.source, [name]))
+            if name in WORD.findall(old.code)
+            and any(_overlap(old, it) for it in definitions_in(old.source, [name]))
         ]
         defined = self._search.definitions(names or self._names, old.path)
-        if names and len(defined) == 1 and self._supports(found := defined[0]):
+        if names and len(defined) == 1 and self._succeeds(old, found := defined[0]):
             before = then.source(found.path)
             if all(_overlap(old, it) for it in (definitions_in(before, names) if before else [])):
                 return _replaced(verdict, found, f"{quoted(names)} was rewritten")
@@ -99,17 +106,19 @@ class Strategies:
         source, lines = self._source, self._citation.lines
         if source and lines and 1 <= min(lines) <= len(source.lines):
             valid = Place(source, Lines(min(lines), min(max(lines), len(source.lines))))
-            if self._supports(valid) if self._names else self._is_as_written(source):
+            if self._supports(valid) if self._names else self._only_overshoots(valid):
                 return _replaced(verdict, valid, "This is the part of the range that exists")
+            defined = defined or [valid]
         return self._suggested(verdict, defined or self._same_lines_elsewhere([]))
 
-    def _is_as_written(self, source: Source) -> bool:
-        then = (
-            self._judge.tree_at(self._written_in).source(source.path)
-            if self._written_in
-            else source
-        )
-        return then is not None and then.text == source.text
+    def _only_overshoots(self, valid: Place) -> bool:
+        """If not, the lines may be those of a version of the file that was never committed."""
+        if not self._written_in:
+            return True
+        source, start = valid.source, valid.lines.start
+        then = self._judge.tree_at(self._written_in).source(source.path)
+        starts_well = start == 1 or any(start in it.starts for it in source.outline.symbols)
+        return starts_well and then is not None and then.text == source.text
 
     def _find_support(self, verdict: Verdict) -> Verdict:
         defined = self._definitions()
@@ -150,10 +159,16 @@ class Strategies:
         places = [place for it in sources if it and (place := place_in(it, self._citation))]
         return [it for it in places if not defined or any(_overlap(it, other) for other in defined)]
 
+    def _is_plausible(self, place: Place) -> bool:
+        """Plain words alone are too little to doubt a path that names a file."""
+        if self._names:
+            return bool(score(self._names, place).found)
+        return not self._source or place.path == self._source.path
+
     def _suggested(self, verdict: Verdict, places: Sequence[Place]) -> Verdict:
         if not places:
             ranked = self._search.ranked(self._claim, self._near)
-            places = [it for it in ranked if not self._names or score(self._names, it).found]
+            places = list(filter(self._is_plausible, ranked))
         if not places:
             return verdict
         return verdict._replace(suggestion=f"Perhaps {' or '.join(map(str, places[:3]))}.")

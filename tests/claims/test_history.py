@@ -203,3 +203,70 @@ def test_a_range_whose_parts_were_reordered_is_not_repaired_unseen(shop):
     shop.write({"app/cart.py": "\n\n\n".join([head, third.strip(), first, second]) + "\n"})
     assert statuses(shop) == ["low_confidence"]
     assert repaired(shop) == text
+
+
+def test_front_matter_decides_when_its_lines_are_still_right(shop):
+    text = f"---\ngit_commit: {shop.head}\n---\n\n`TAX_RATE` comes before app/cart.py:6.\n"
+    push_down(shop)
+    shop.commit({"doc.md": text})
+    shop.commit({"app/cart.py": CART})
+    assert repaired(shop) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new"),
+    [
+        ("`TAX_RATE` is 0.2 (app/cart.py:3).\n", "import math\n\nTAX_RATE = 0.2", "TAX_RATE = 0.25"),
+        ("`total` takes off the coupon (app/cart.py:13).\n", "    amount -= coupon.discount_for(amount)\n", ""),
+        ("Rename `subtotal` to `net_sum` (app/cart.py:6-8).\n", "subtotal", "net_sum"),
+    ],
+)  # fmt: skip
+def test_no_repair_makes_a_claim_that_stopped_being_true_pass(shop, text, old, new):
+    shop.commit({"doc.md": text})
+    shop.replace("app/cart.py", old, new)
+    assert repaired(shop) == text
+    assert statuses(shop) == ["not_supporting"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_rename"),
+    [("items", "goods", True), ("Basket", "Order", False), ("md5", "sha256", False)],
+)
+def test_a_parameter_is_renamed_and_its_type_or_default_is_replaced(repo, old, new, is_rename):
+    text = "It takes `{}` (sign.py:1-2).\n"
+    code = "def sign(items: Basket, method=md5):\n    return method(serialised(items)).digest()\n"
+    repo.commit({"sign.py": code, "doc.md": text.format(old)})
+    repo.replace("sign.py", old, new)
+    assert repaired(repo) == text.format(new if is_rename else old)
+
+
+def test_a_whole_file_and_a_block_that_grew_at_the_end_are_followed(repo):
+    exports = "export default {\n  loadWorkspace,\n  saveWorkspace,\n  closeWorkspace,\n}\n"
+    repo.commit({"a.js": f"setUpEverything()\n{exports}", "doc.md": "See a.js:1-6 and a.js:2-6.\n"})
+    repo.replace("a.js", "}\n", "  theme,\n}\nrun()\n")
+    assert repaired(repo) == "See a.js:1-8 and a.js:2-7.\n"
+
+
+def test_a_document_is_not_made_to_cite_its_own_quotation(shop):
+    rule = "Every price is rounded half up, to the nearest cent.\n"
+    shop.commit({"rules.md": f"# Rules\n\n{rule}"})
+    text = f"---\ngit_commit: {shop.head}\n---\n\nFrom rules.md:3:\n\n{rule}"
+    shop.commit({"doc.md": text, "rules.md": "# Rules\n"})
+    assert repaired(shop) == text
+
+
+@pytest.mark.parametrize(("start", "end"), [(18, 19), (13, 40)])
+def test_a_committed_range_is_cut_short_only_if_it_starts_at_a_symbol(shop, start, end):
+    shop.commit({"doc.md": f"Rounds half up (app/cart.py:{start}-40).\n"})
+    assert repaired(shop) == f"Rounds half up (app/cart.py:{start}-{end}).\n"
+
+
+def test_a_file_label_names_the_file_for_the_lines_under_it(shop):
+    text = (
+        "**File**: `app/cart.py`\n**Changes**: make the sums a little easier to follow\n\n"
+        "- Split the product (line {})\n- Drop the note (lines 90-95) about `shipping.py`\n"
+    )
+    shop.commit({"doc.md": text.format(7)})
+    push_down(shop)
+    assert statuses(shop) == ["moved"]
+    assert repaired(shop) == text.format(10)
