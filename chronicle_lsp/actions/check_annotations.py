@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from chronicle_lsp.actions.project import Project
 from chronicle_lsp.claims.findings import Finding, Fix
@@ -15,6 +15,15 @@ from chronicle_lsp.model.claim import TEXT_FIELDS, Claim
 from chronicle_lsp.model.placement import State
 from chronicle_lsp.model.region import Region
 from chronicle_lsp.source.text import Source
+
+_AS_WRITTEN = Verdict(Status.OK, "The code is as it was when this was written.")
+_EDITED = Verdict(Status.UNVERIFIED, "The code was edited after this was written.", is_open=True)
+
+
+class _Judged(NamedTuple):
+    region: Region
+    finding: Finding
+    repair: Repair | None
 
 
 class Annotations:
@@ -31,18 +40,24 @@ class Annotations:
         regions = [it for it in regions if not it.withdrawn]
         self.gone = sum(region.state is State.GONE for region in regions)
         shown = sorted((it for it in regions if it.shown), key=lambda it: (it.file, it.lines or ()))
-        self._judged: list[tuple[Region, Verdict]] = []
+        self._judged: list[_Judged] = []
         for done, region in enumerate(shown):
             project.progress("Checking annotations", done, len(shown))
-            self._judged.append((region, self._verdict(region)))
+            self._judged.append(self._judge(region))
         self._repaired: dict[str, tuple[Region, Repair]] = {}
 
-    def _verdict(self, region: Region) -> Verdict:
-        if region.state is State.CURRENT and not region.needs_review:
-            return Verdict(Status.OK, "The code is as it was when this was written.")
+    def _judge(self, region: Region) -> _Judged:
+        verdict, line = self._verdict(region), region.lines.start if region.lines else 1
+        about = (region.location, region.view.claim.prose, verdict.status, verdict.reason)
+        finding = Finding(region.file or "", line, *about, verdict.suggestion, region.id)
+        return _Judged(region, finding, verdict.repair)
+
+    def _place(self, region: Region) -> Place | None:
         source = self._snapshot.source(region.file or "")
-        place = Place(source, region.lines or source.whole) if source else None
-        if place and region.state is State.CONTRADICTED:
+        return Place(source, region.lines or source.whole) if source else None
+
+    def _verdict(self, region: Region) -> Verdict:
+        if region.state is State.CONTRADICTED and (place := self._place(region)):
             return self._contradicted(region, place)
         if region.view.conflicts or any(
             flag.mark_type in (None, "correction") for flag in region.view.open_flags
@@ -50,13 +65,11 @@ class Annotations:
             hint = f"Confirm, rethink or retract {region.id}."
             return Verdict(Status.LOW_CONFIDENCE, "; ".join(region.warnings), suggestion=hint)
         if region.state is State.CURRENT:
-            return Verdict(Status.OK, "The code is as it was when this was written.")
-        reason = "The code was edited after this was written."
-        verdict = Verdict(Status.UNVERIFIED, reason, place, is_open=True)
-        if not self._panel or not place:
-            return verdict
+            return _AS_WRITTEN
+        if not self._panel or not (place := self._place(region)):
+            return _EDITED
         claim = region.view.claim.prose
-        verdict = self._panel.reviewed(claim, verdict)
+        verdict = self._panel.reviewed(claim, _EDITED._replace(place=place))
         if verdict.status is Status.LOW_CONFIDENCE and (wider := place.widened):
             if self._panel.supports(claim, wider):
                 return Verdict(Status.OK, f"The model finds that {wider} supports it.")
@@ -78,23 +91,23 @@ class Annotations:
         return files.at(region.entry.commit or "", region.site.file)
 
     def findings(self) -> list[Finding]:
-        return [_finding(region, verdict) for region, verdict in self._judged]
+        return [it.finding for it in self._judged]
 
     def propose(self) -> None:
         """Placement has searched already: code that it did not find is gone."""
 
     def correct(self, only_moves: bool) -> list[Fix]:
         fixes = []
-        for position, (region, verdict) in enumerate(self._judged):
-            if not only_moves and (repair := verdict.repair) and region.id not in self._repaired:
+        for position, (region, finding, repair) in enumerate(self._judged):
+            if repair and not only_moves and region.id not in self._repaired:
                 self._repaired[region.id] = region, repair
                 claim = _reworded(region.view.claim, repair)
-                finding = _finding(region, verdict)._replace(suggestion=None)
+                finding = finding._replace(suggestion=None)
                 fixes.append(Fix(finding, repair.action, repair.reasoning, None, claim.prose))
                 # What the correction will leave: the new words, pinned to the code as it is.
                 placement = region.placement._replace(state=State.CURRENT, departures=())
                 after = replace(region, placement=placement, view=replace(region.view, claim=claim))
-                self._judged[position] = after, self._verdict(after)
+                self._judged[position] = self._judge(after)
         return fixes
 
     def write(self) -> None:
@@ -128,9 +141,3 @@ def _reworded(claim: Claim, repair: Repair) -> Claim:
     }
     constraints = (it._replace(text=renamed(it.text, repair.renames)) for it in claim.constraints)
     return replace(claim, constraints=tuple(constraints), **texts)
-
-
-def _finding(region: Region, verdict: Verdict) -> Finding:
-    line = region.lines.start if region.lines else 1
-    about = (region.location, region.view.claim.prose, verdict.status, verdict.reason)
-    return Finding(region.file or "", line, *about, verdict.suggestion, region.id)

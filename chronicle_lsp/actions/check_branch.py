@@ -16,7 +16,7 @@ from chronicle_lsp.index.snapshot import Snapshot
 from chronicle_lsp.model.correction import Correction
 from chronicle_lsp.model.placement import State
 from chronicle_lsp.model.region import Region
-from chronicle_lsp.model.values import Json, is_within, seconds
+from chronicle_lsp.model.values import Json, folders_of, seconds
 from chronicle_lsp.placement.state import digest
 
 
@@ -73,6 +73,8 @@ class Branch:
         self._project, self._snapshot, self._base = project, snapshot, base
         self._commits = commits_after(repository, base, head)
         self._changed = reviewer.tree.changed_since(base)
+        self._changed_or_above = self._changed.union(*map(folders_of, self._changed))
+        self._began = repository.objects.commit(base)
         self._judge_at_base = Judge(reviewer.tree_at(base), reviewer.tree_at)
 
     def answers_for_citation(self, judged: Judged) -> bool:
@@ -95,7 +97,7 @@ class Branch:
     def answers_for_annotation(self, region: Region) -> bool:
         if self._brings(region):
             return True
-        was_contradicted = any(it.state is State.CONTRADICTED for it in self._at_base[region.id])
+        was_contradicted = any(it.state is State.CONTRADICTED for it in self._at_base(region))
         if region.state is State.CONTRADICTED:
             return not was_contradicted
         return self._touches(region)
@@ -103,7 +105,7 @@ class Branch:
     def report(self, regions: list[Region]) -> BranchReport:
         standing = [region for region in regions if not region.withdrawn]
         touched = [
-            Touched(it, (it if it.file else self._at_base[it.id][0]).location)
+            Touched(it, (it if it.file else self._at_base(it)[0]).location)
             for it in standing
             if it.view.claim.constraints and self._touches(it)
         ]
@@ -112,21 +114,26 @@ class Branch:
         return BranchReport(self._base, touched, list(filter(self._brings, standing)), corrections)
 
     @cached_property
-    def _at_base(self) -> dict[str, list[Region]]:
-        found = defaultdict(list)
-        for region in self._project.snapshot(self._base).all_regions():
-            if region.file:
+    def _on_changed_files_at_base(self) -> dict[str, list[Region]]:
+        base, found = self._project.snapshot(self._base), defaultdict(list)
+        for path in sorted(self._changed):
+            for region in base.regions_on(path):
                 found[region.id].append(region)
         return found
 
+    def _at_base(self, region: Region) -> list[Region]:
+        """On a file that the branch left alone it was as it is, and need not be placed again."""
+        is_untouched = region.file is not None and region.file not in self._changed
+        return self._on_changed_files_at_base.get(region.id, [region] if is_untouched else [])
+
     def _brings(self, region: Region) -> bool:
         """On one of its commits, not yet committed, or on code that a rebase brought here."""
-        is_new_here = region.file is not None and not self._at_base[region.id]
+        is_new_here = region.file is not None and not self._at_base(region)
         return region.entry.commit is None or region.entry.commit in self._commits or is_new_here
 
     def _touches(self, region: Region) -> bool:
-        before = self._at_base[region.id]
-        if not any(is_within(path, it.file or "") for it in before for path in self._changed):
+        before = self._at_base(region)
+        if not any(it.file in self._changed_or_above for it in before):
             return False
         if not (source := self._snapshot.source(region.file) if region.file else None):
             return True  # Deleted, or a folder with a changed file in it.
@@ -137,8 +144,7 @@ class Branch:
 
     def _corrections_brought(self, region: Region) -> Iterator[Correction]:
         """Notes belong to no branch, so one that is not pinned to its code counts by its date."""
-        began = self._project.repository.objects.commit(self._base)
         for event in region.view.in_force if region.state is not State.ELSEWHERE else ():
-            is_recent = began and seconds(event.timestamp) >= began.time.timestamp()
+            is_recent = self._began and seconds(event.timestamp) >= self._began.time.timestamp()
             if is_recent or (event.pin and event.pin.commit in self._commits):
                 yield event
