@@ -19,6 +19,7 @@ from functools import cache
 from pathlib import Path
 
 CITATION = re.compile(r"([\w./@-]+\.[A-Za-z]\w*):(\d+)(?:[-–](\d+))?(?![\d:])")
+PERMALINK = re.compile(r"\[[^\[\]]*\]\([^()]*/blob/[0-9a-f]{7,40}/[^()]*\)")
 RUNS = 3
 
 
@@ -40,25 +41,33 @@ def paths_at(clone, commit):
 @cache
 def lines_at(clone, commit, path):
     text = run(clone, "git", "show", f"{commit}:{path}")
-    return [line.strip() for line in text.removesuffix("\n").split("\n")]
+    return [line.strip() for line in text.removesuffix("\n").split("\n")] if text else []
+
+
+@cache
+def renamed_since(clone, commit):
+    listing = ("diff", "-z", "--name-status", "--find-renames", "--diff-filter=R", commit, "HEAD")
+    fields = run(clone, "git", *listing).split("\0")[:-1]
+    return dict(zip(fields[1::3], fields[2::3], strict=True))
+
+
+def means(written, path):
+    return f"/{path}".endswith(f"/{written}") or written.endswith(f"/{path}")
 
 
 def expected(clone, commit, written, start, end):
-    """What became of the cited text, and the lines that it is on now if it is unchanged."""
+    """What became of the cited text, and the file and lines that it is on now if it is unchanged."""
     paths = paths_at(clone, commit)
-    fitting = [it for it in paths if it.endswith(f"/{written}") or written.endswith(f"/{it}")]
-    fitting = [written] if written in paths else fitting
+    fitting = [written] if written in paths else [it for it in paths if means(written, it)]
     if len(fitting) != 1 or not 1 <= start <= end <= len(lines_at(clone, commit, fitting[0])):
         return "did not resolve when written", None
-    text, now = (
-        lines_at(clone, commit, fitting[0])[start - 1 : end],
-        lines_at(clone, "HEAD", *fitting),
-    )
-    if now[start - 1 : end] == text:
-        return "still right", (start, end)
+    path = renamed_since(clone, commit).get(fitting[0], fitting[0])
+    text, now = lines_at(clone, commit, fitting[0])[start - 1 : end], lines_at(clone, "HEAD", path)
+    if now[start - 1 : end] == text and means(written, path):
+        return "still right", (path, start, end)
     places = [at for at in range(len(now)) if now[at : at + len(text)] == text]
     if len(places) == 1:
-        return "moved unchanged", (places[0] + 1, places[0] + len(text))
+        return "moved unchanged", (path, places[0] + 1, places[0] + len(text))
     return "moved unchanged, to one of several copies" if places else "edited or deleted", None
 
 
@@ -77,13 +86,14 @@ def score(clone, document):
     in_fence = False
     for number, (old, new, blame) in enumerate(zip(before, after, blamed, strict=False), 1):
         in_fence ^= old.lstrip().startswith("```")
+        old, new = PERMALINK.sub("", old), PERMALINK.sub("", new)
         pairs = zip(CITATION.finditer(old), CITATION.finditer(new), strict=False)
         for was, now in () if in_fence else pairs:
-            kind, lines = expected(clone, named or blame[:40], was[1], *cited(was))
+            kind, place = expected(clone, named or blame[:40], was[1], *cited(was))
             outcome = "left alone" if was[0] == now[0] else "changed"
-            if kind == "moved unchanged" and (now[1], cited(now)) == (was[1], lines):
+            if kind == "moved unchanged" and means(now[1], place[0]) and cited(now) == place[1:]:
                 outcome = "repaired exactly"
-            yield kind, outcome, f"{document}:{number}: {was[0]} -> {now[0]}, expected {lines}"
+            yield kind, outcome, f"{document}:{number}: {was[0]} -> {now[0]}, expected {place}"
 
 
 def seconds(work):

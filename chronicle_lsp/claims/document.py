@@ -2,8 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -44,6 +43,7 @@ class Document:
 
     def __init__(self, path: str, text: str, with_fenced: bool = False) -> None:
         self.path, self.text, self._with_fenced = path, text, with_fenced
+        self._words = cache(self._read_words)
 
     @cached_property
     def named_commit(self) -> str | None:
@@ -76,11 +76,11 @@ class Document:
     def before_on_line(self, offset: int) -> str:
         return self.text[self._line_starts[self.line_at(offset) - 1] : offset]
 
-    def words(self, pieces: Iterable[Span]) -> str:
+    def _read_words(self, pieces: tuple[Span, ...]) -> str:
         return " ".join(_LINK_TARGET.sub("]", " ".join(it.of(self.text) for it in pieces)).split())
 
     def sentence(self, citation: Citation) -> str:
-        return self.words(citation.statement.sentence)
+        return self._words(citation.statement.sentence)
 
     def claim(self, citation: Citation) -> str:
-        return self.words(citation.statement.own)
+        return self._words(citation.statement.own)

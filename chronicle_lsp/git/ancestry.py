@@ -4,8 +4,11 @@ from chronicle_lsp.git.repository import Repository
 
 
 def file_ancestry(repository: Repository, tip: str, path: str) -> dict[str, list[str]]:
-    """The commits that changed the file, newest first, each with the nearest such before it."""
-    walk = ("rev-list", "--parents", "--topo-order", tip, "--", path)
+    """The commits that changed the file, newest first, each with the nearest such before it.
+
+    The walk ends where the file was added, however long the history before that is.
+    """
+    walk = ("rev-list", "--parents", "--topo-order", "--remove-empty", tip, "--", path)
     rows = map(str.split, repository.output(*walk, check=False).splitlines())
     return {commit: parents for commit, *parents in rows}
 
