@@ -276,12 +276,6 @@ class DepsOutput(Output):
     regions: list[Dependent]
 
 
-class CascadePreviewOutput(Output):
-    regions: list[Dependent]
-    mentions: list[Annotation]
-    """Annotations that merely name the symbol. A cascade leaves them alone."""
-
-
 class Success(Output):
     success: Literal[True]
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from chronicle_lsp.actions import note_schemas, schemas, upkeep_schemas
 from chronicle_lsp.actions.commit_input import AnnotateInput
+from chronicle_lsp.lsp.protocol_schemas import PROTOCOL_SCHEMAS
 from chronicle_lsp.mcp.tools import TOOLS
 
 SCHEMAS: dict[str, Any] = {
@@ -25,4 +26,5 @@ SCHEMAS: dict[str, Any] = {
     "import-output": upkeep_schemas.ImportOutput,
     "redact-output": upkeep_schemas.RedactOutput,
     "skill-output": upkeep_schemas.SkillOutput | upkeep_schemas.SkillInstallOutput,
+    **PROTOCOL_SCHEMAS,
 }

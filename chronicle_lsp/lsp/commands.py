@@ -59,9 +59,13 @@ class AnnotateCommand(Command):
     constraints: list[str] = []
     risk_notes: str | None = Field(None, validation_alias=AliasChoices("risk_notes", "risk"))
     tags: list[str] = []
-    depends_on: list[str] = []
+    depends_on: list[str] = Field(
+        [], validation_alias=AliasChoices("depends_on", "semantic_dependencies")
+    )
     """Each is PATH:ANCHOR[:WHY]."""
     related: list[str] = []
+    """Each is an annotation's id."""
+    kind: str = "intent"
 
     def path(self, project: Project) -> str:
         return project.path(str(real_path(self.uri)))
@@ -95,6 +99,7 @@ class AnnotateCommand(Command):
             tags=tuple(self.tags),
             depends_on=tuple(self.depends_on),
             related=tuple(self.related),
+            kind=self.kind,
         )
         return annotate(project, request).to_json()
 
@@ -111,7 +116,9 @@ class FlagCommand(AboutAnnotation):
 class CorrectCommand(AboutAnnotation):
     field: str | None = None
     remove: str | None = None
+    """The list item, or the phrase of a text field, that is wrong."""
     amend: str | None = None
+    """Replaces that; without `remove`, it replaces a text field or is added to a list."""
     reason: str | None = None
 
     @property
@@ -131,6 +138,7 @@ class RethinkCommand(AboutAnnotation):
     set: dict[str, Any] = {}
     """The new value of each field to change."""
     cascade: bool = False
+    """Also flag the annotations that depend on it."""
 
     def run(self, project: Project) -> Json:
         request = Rethink(self.id, self.reasoning or "", self.sources or [], self.set, self.cascade)

@@ -81,7 +81,14 @@ def register_extension(server: LanguageServer, session: Session) -> None:
 def _document_and_lines(params: Json) -> tuple[str, Lines | None]:
     match params:
         case {"textDocument": {"uri": str(uri)}, "range": {"start": start, "end": end}}:
-            return uri, selected_lines(*((it["line"], it["character"]) for it in (start, end)))
+            return uri, selected_lines(_position(start), _position(end))
         case {"textDocument": {"uri": str(uri)}}:
             return uri, None
     raise ChronicleError("The parameters must be {textDocument: {uri}, range?}.")
+
+
+def _position(given: object) -> tuple[int, int]:
+    match given:
+        case {"line": int(line), "character": int(character)}:
+            return line, character
+    raise ChronicleError("Each end of a range must be {line, character}.")

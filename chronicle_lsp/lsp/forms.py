@@ -71,7 +71,10 @@ def _annotate_form(project: Project, command: AnnotateCommand) -> tuple[Form, Js
     site = site_in(source, command.anchor, lines)
     place = f"{path}:{site.lines}" if site.lines else path
     title = f"Annotate {site.symbol} ({place})" if site.symbol else f"Annotate {place}"
-    form = Form(title, [*_HOW, "Only the intent is needed."], _claim_sections(Claim()))
+    given = Claim(None, command.reasoning, command.risk_notes, tuple(command.tags))
+    given = given.with_values("constraints", command.constraints)
+    given = given.with_values("semantic_dependencies", command.depends_on)
+    form = Form(title, [*_HOW, "Only the intent is needed."], _claim_sections(given))
     return form, {"selection": lines and {"text": source.text, "lines": lines}}
 
 

@@ -8,6 +8,7 @@ from chronicle_lsp.cli.main import cli
 from chronicle_lsp.cli.schema_names import SCHEMAS
 from chronicle_lsp.mcp.tools import TOOLS
 from tests.support.samples import v1_note, v1_region, v3_note, wisdom
+from tests.support.schemas import validate
 
 AGENT = {"CHRONICLE_SESSION": "agent"}
 LIVE = {
@@ -16,21 +17,6 @@ LIVE = {
     "regions": [{"file": "client.py", "intent": "One client", "constraints": ["Bare text"]}],
     "rejected_alternatives": ["Polling"],
 }
-
-
-def closed(schema):
-    """Published schemas allow further keys. Here a key that they do not name is a failure."""
-    if isinstance(schema, list):
-        return [closed(it) for it in schema]
-    if not isinstance(schema, dict):
-        return schema
-    inner = {key: closed(value) for key, value in schema.items()}
-    return inner | {"additionalProperties": False} if "properties" in schema else inner
-
-
-def validate(repo, name, value, strictly=True):
-    schema = json.loads(repo.cli("schema", name))
-    Draft202012Validator(closed(schema) if strictly else schema).validate(value)
 
 
 def test_every_schema_is_listed_and_well_formed(repo):

@@ -36,7 +36,7 @@ class Editor:
 
     def __init__(self, folder, client):
         self.folder, self.client = folder, client
-        self.changes_announced = 0
+        self.changes = []
         self.questions = []
         self.answer = None
         self._versions = {}
@@ -61,8 +61,8 @@ class Editor:
 
     def _listen(self):
         @self.client.feature("chronicle/didChange")
-        def changed(_):
-            self.changes_announced += 1
+        def changed(params):
+            self.changes.append(plain(params))
 
         @self.client.feature(types.WINDOW_SHOW_MESSAGE_REQUEST)
         def asked(params):
@@ -82,6 +82,10 @@ class Editor:
 
     def document(self, path):
         return types.TextDocumentIdentifier(uri=self.uri(path))
+
+    @property
+    def changes_announced(self):
+        return len(self.changes)
 
     @property
     def messages(self):
