@@ -141,6 +141,9 @@ def _folder(snapshot: Snapshot, path: str, request: Annotate) -> Site:
     item = snapshot.repository.objects.item(snapshot.commit, path)
     if item and item.is_folder and not (request.anchor or request.lines):
         return Site(path)
+    work_tree = snapshot.repository.work_tree
+    if not item and work_tree and (work_tree / path).is_dir():
+        raise ChronicleError(f"The folder {path} is not committed. Commit it, or annotate a file.")
     if item or snapshot.files.exists_in_work_tree(path):
         raise ChronicleError(
             f"{path} cannot be annotated there: it is deleted, a folder, binary, "

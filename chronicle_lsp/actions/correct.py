@@ -37,7 +37,7 @@ def correct_together(project: Project, requests: Sequence[Correct]) -> list[Reco
 def _event(project: Project, snapshot: Snapshot, request: Correct) -> Recorded:
     field = require_field(request.field)
     if request.remove is None and request.amend is None:
-        raise ChronicleError("Nothing to do. Give a value to remove, text to amend with, or both.")
+        raise ChronicleError("Nothing to do. Give --remove VALUE, --amend TEXT, or both.")
     amend = None if request.amend is None else require_text(request.amend, "replacement")
     if request.commit is None:
         region = _by_target(project, snapshot, request.region)
@@ -85,7 +85,12 @@ def noted_commit(snapshot: Snapshot, revision: str) -> str:
     """The commit itself may be absent, as after a squash, while its note is here."""
     noted = snapshot.ask(lambda catalog: catalog.notes(revision)) if len(revision) >= 4 else []
     (commit,) = snapshot.repository.resolve(revision)
-    return commit or (noted[0] if len(noted) == 1 else snapshot.repository.require_commit(revision))
+    if not commit and len(noted) != 1:
+        raise ChronicleError(
+            f"No annotation found for commit {revision}. "
+            f"'{revision}' is not a commit in this repository."
+        )
+    return commit or noted[0]
 
 
 def _in_note(snapshot: Snapshot, revision: str, anchor_or_id: str) -> Region:

@@ -10,7 +10,7 @@ from chronicle_lsp.actions.outgoing import Item, Outgoing, Tally, items_of, plan
 from chronicle_lsp.actions.project import Project
 from chronicle_lsp.actions.redact import spread_redactions
 from chronicle_lsp.actions.remotes import last_fetched, record_fetch, require_remote
-from chronicle_lsp.errors import ChronicleError
+from chronicle_lsp.errors import ChronicleError, listing
 from chronicle_lsp.git.remote import Advertised, Remote, remote_branches, tracking_ref
 from chronicle_lsp.git.repository import NOTES_REF
 from chronicle_lsp.index.catalog import PENDING
@@ -43,6 +43,8 @@ class Synced:
     held_back: Tally = field(default_factory=Tally)
     held_commits: list[str] = field(default_factory=list)
     pending: int = 0
+    conflicts: list[str] = field(default_factory=list)
+    """The annotations that received a correction and are now in conflict."""
     last_fetched: str | None = None
     problems: list[Problem] = field(default_factory=list)
 
@@ -56,6 +58,11 @@ class Synced:
                 fetched_sentence(self.last_fetched),
             ],
         }[self.direction]
+        if self.conflicts:
+            said.append(
+                f"Changes conflict in {listing(self.conflicts)}. "
+                "`git chronicle history ID` shows both sides."
+            )
         if any(self.held_back):
             said.append(f"Held back {self.held_back} about code that {self.remote} does not have.")
         if self.pending:
@@ -131,6 +138,8 @@ def _merge(project: Project, theirs: Notes, result: Synced) -> None:
         received |= items_of(parse_or_wrap(contents[commit]), commit) - had
     result.received = Tally.of(received, len(grown))
     spread_redactions(project, grown)
+    corrected = project.snapshot().regions({it.annotation for it in received if it.correction})
+    result.conflicts = sorted({it.id for it in corrected if it.needs_review and it.view.conflicts})
 
 
 def _push(project: Project, remote: Remote, result: Synced) -> None:
@@ -151,7 +160,7 @@ def _push(project: Project, remote: Remote, result: Synced) -> None:
         # Servers word a lost race in many ways. That their ref has moved says it plainly.
         if advertised.notes == tip:
             raise ChronicleError(
-                f"'{remote.name}' refused the notes, which are safe here: {refusal}"
+                f"The push to '{remote.name}' was refused, and the notes are safe here: {refusal}"
             )
     raise ChronicleError(f"Others pushed notes to '{remote.name}' at every attempt. Sync again.")
 

@@ -25,6 +25,8 @@ class SyncOutput(Output):
     held_commits: list[str]
     pending: int
     """Annotations on uncommitted code, which stay in this clone."""
+    conflicts: list[str]
+    """The annotations that received a correction and are now in conflict."""
     last_fetched: str | None
     problems: list[Problem]
     message: str

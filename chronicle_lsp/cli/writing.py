@@ -90,6 +90,8 @@ def annotate_command(
     if not about_commit:
         advised = annotate_with_advice(open_project(), Annotate(**options))
         return show(advised, output or "text", _annotated)
+    if any(value for name, value in options.items() if name not in ("commit", "kind")):
+        raise click.UsageError("--live, --json, --summary and --auto take only --commit.")
     content = None if json_input is None else os.fsencode(json_input)
     if live:
         content = sys.stdin.buffer.read(MOST_BYTES + 1)
@@ -125,7 +127,8 @@ def _annotated(advised: Advised) -> Iterator[str]:
 def flag_command(output: str, **options: Any) -> None:
     """Mark an annotation as perhaps wrong.
 
-    Takes the newest annotation on the symbol, the lines or the file.
+    Takes the newest annotation on the symbol (ANCHOR), the lines or the file. An id or PATH:LINE
+    may stand in place of PATH.
     """
     if (options["path"] is None) == (options["target"] is None):
         raise click.UsageError("Give either PATH or --id.")
@@ -234,6 +237,8 @@ def rethink_command(
         return show(flag(open_project(), request), output or "text", _flagged)
     if mark_type or marked_for:
         raise click.UsageError("--type and --for go with --mark.")
+    if options["depth"] is not None and not options["cascade"]:
+        raise click.UsageError("--depth goes with --cascade.")
     if not all("=" in assignment for assignment in assignments):
         raise click.UsageError("--set takes FIELD=VALUE, such as intent='Opens the connection'.")
     fields = dict(assignment.split("=", 1) for assignment in assignments)

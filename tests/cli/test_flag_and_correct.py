@@ -240,3 +240,26 @@ def test_correct_needs_no_commit(broker, naming):
 
 def test_correct_with_only_a_commit_asks_for_the_region(broker):
     assert "--region" in broker.refused("correct", "HEAD", "--field", "intent", "--amend", "x")
+
+
+@pytest.mark.parametrize("target", ["{id}", "client.py:6"])
+def test_flag_takes_a_target_as_the_other_commands_do(broker, target):
+    flagged = broker.json("flag", target.format(id=broker.connect[:6]), "--reason", "Doubtful")
+    assert flagged["id"] == broker.connect
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "annotate --summary Why --constraint Dropped",
+        "rethink client.py:6 --correct --reasoning r --source s --depth 1",
+    ],
+)
+def test_an_option_that_would_be_ignored_is_refused(broker, command):
+    tip = broker.notes_tip
+    assert (broker.run(*command.split()).exit_code, broker.notes_tip) == (2, tip)
+
+
+def test_a_folder_must_be_committed_first(broker):
+    broker.write({"lib/new.py": "x = 1\n"})
+    assert "Commit it" in broker.refused("annotate", "lib", "--intent", "x")

@@ -70,7 +70,7 @@ def test_concurrent_amendments_conflict_until_someone_has_seen_both(ann, bob):
     sync(ann, bob)
     for clone, text in ((ann, "Ann's view"), (bob, "Bob's view")):
         clone.cli("correct", "HEAD", "--region", connect, "--field", "intent", "--amend", text)
-    sync(ann, bob, ann)
+    assert sync(ann, bob, ann)["conflicts"] == [connect]
     (warning,) = ann.region(connect)["warnings"]
     assert "Ann's view" in warning and "Bob's view" in warning
     ann.cli("correct", "HEAD", "--region", connect, "--field", "intent", "--amend", "Agreed")
