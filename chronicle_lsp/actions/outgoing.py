@@ -89,16 +89,16 @@ def plan_push(snapshot: Snapshot, ours: Notes, theirs: Notes, code_tips: Sequenc
     for it in differences:
         shareable = without(_shareable(it, code), corrections=private_events)
         merged = merge(it.theirs, shareable)
-        if erased := tombstones(merged, redacted):
+        if redacted and (erased := tombstones(merged, redacted)):
             merged = merge(merged, erased)
         if not same_content(merged, it.theirs):
             # Our very bytes, where they say it all, so that the next comparison skips this note.
             verbatim = ours.content(it.commit) if same_content(merged, it.ours) else None
             outgoing.contents[it.commit] = verbatim or serialise(merged)
-        outgoing.sent |= items_of(merged, it.commit) - it.there
+        there_then = items_of(merged, it.commit)
+        outgoing.sent |= there_then - it.there
         if not same_content(whole := merge(merged, it.ours), merged):
-            missing = items_of(whole, it.commit) - items_of(merged, it.commit)
-            held |= dict.fromkeys(missing, it.commit)
+            held |= dict.fromkeys(items_of(whole, it.commit) - there_then, it.commit)
             if not it.entries:
                 outgoing.held_notes.add(it.commit)
     # After a rebase, the old commit's note stays behind while its copy goes out.

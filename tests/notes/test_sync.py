@@ -1,7 +1,6 @@
 """Two or three real clones of one remote."""
 
 import json
-import subprocess
 
 import pytest
 
@@ -12,12 +11,6 @@ from tests.support.samples import v1_note, v1_region, v3_note, wisdom
 
 def sync(*clones):
     return [clone.json("sync") for clone in clones][-1]
-
-
-def everything_in(repo):
-    """The text of every object, reachable or not."""
-    command = ["git", "cat-file", "--batch-all-objects", "--batch"]
-    return subprocess.run(command, cwd=repo.path, capture_output=True).stdout.decode("latin-1")
 
 
 def test_a_correction_survives_sync(ann, bob):
@@ -108,14 +101,14 @@ def test_nothing_about_unpushed_code_goes_out(ann, bob, origin):
     result = sync(ann)
     assert result["sent"]["annotations"] == 2
     assert (result["held_back"]["annotations"], result["held_back"]["corrections"]) == (2, 2)
-    assert "SECRET" not in everything_in(origin)
+    assert "SECRET" not in origin.all_objects()
     assert origin.git("rev-list", "--count", NOTES_REF) == "1"
     sync(bob)
     assert bob.region(user)["open_flags"] == []
 
     ann.git("push", "origin", "private")
     assert sync(ann)["sent"] == {"annotations": 1, "corrections": 2, "notes": 2}
-    assert "SECRET pending" not in everything_in(origin)
+    assert "SECRET pending" not in origin.all_objects()
 
 
 def test_each_remote_gets_only_the_notes_for_its_own_code(ann, origin):
@@ -127,8 +120,8 @@ def test_each_remote_gets_only_the_notes_for_its_own_code(ann, origin):
     ann.git("push", "origin", "main")
     ann.cli("sync")
     assert "Held back 1 annotation" in ann.cli("sync", "--remote", "public")
-    assert "INTERNAL" in everything_in(origin)
-    assert "INTERNAL" not in everything_in(public)
+    assert "INTERNAL" in origin.all_objects()
+    assert "INTERNAL" not in public.all_objects()
     assert "origin, public" in ann.refused("sync", "--remote", "elsewhere")
 
 
@@ -246,7 +239,7 @@ def test_a_redaction_wins_every_merge(ann, bob, origin):
 def test_what_was_redacted_before_a_sync_never_leaves(ann, origin):
     ann.cli("redact", ann.annotate("client.py", "connect", intent="The token is hunter2"))
     sync(ann)
-    assert "hunter2" not in everything_in(origin)
+    assert "hunter2" not in origin.all_objects()
     stored = [it.read_bytes() for it in (ann.path / ".git/chronicle").rglob("*") if it.is_file()]
     assert not any(b"hunter2" in content for content in stored)
 
@@ -279,7 +272,7 @@ def test_a_repair_does_not_bring_back_what_was_redacted_while_pending(ann, origi
     ann.cli("doctor", "--repair")
     sync(ann)
     assert [it["id"] for it in ann.listed()] == [kept]
-    assert "hunter2" not in everything_in(origin)
+    assert "hunter2" not in origin.all_objects()
 
 
 def test_a_redacted_summary_stays_erased_and_its_annotations_stay(ann, bob, origin):
@@ -301,7 +294,7 @@ def test_an_unreadable_entry_on_an_unpushed_commit_stays_here(ann, origin):
     ann.commit({"plan.py": "x = 1\n"})
     ann.add_note(v1_note(v1_region("plan.py", "x", "one", "two", "SECRET plan")))
     assert sync(ann)["held_commits"] == [ann.head]
-    assert "SECRET" not in everything_in(origin)
+    assert "SECRET" not in origin.all_objects()
 
 
 def test_a_correction_made_on_uncommitted_code_waits_for_it(ann, origin):
@@ -309,7 +302,7 @@ def test_a_correction_made_on_uncommitted_code_waits_for_it(ann, origin):
     ann.replace("client.py", "drain()", "flush_all()")
     ann.cli("confirm", connect, "--reason", "SECRET")
     assert sync(ann)["held_back"]["corrections"] == 1
-    assert "SECRET" not in everything_in(origin)
+    assert "SECRET" not in origin.all_objects()
     ann.commit()
     ann.git("push")
     assert sync(ann)["sent"]["corrections"] == 1

@@ -80,6 +80,11 @@ class Repo:
     def note(self, commit="HEAD"):
         return json.loads(self.git("notes", "--ref=chronicle", "show", commit))
 
+    def all_objects(self):
+        """The text of every object, reachable or not."""
+        command = ["git", "cat-file", "--batch-all-objects", "--batch"]
+        return subprocess.run(command, cwd=self.path, capture_output=True).stdout.decode("latin-1")
+
     def run(self, *arguments, stdin=None, env=None, folder="."):
         """Runs the command line in this process. Returns click's `Result`."""
         with chdir(self.path / folder):
