@@ -49,19 +49,19 @@ class Project:
 
         return NoteStore(self.repository, self.settings().git_identity)
 
-    def snapshot(self, at: str | None = None) -> Snapshot:
+    def snapshot(self, at: str | None = None, in_a_hurry: bool = False) -> Snapshot:
         """The annotations on the work tree or, with `at`, on that commit."""
         self.database.reopen_if_replaced()
-        snapshot = self.snapshot_as_is(at)
+        snapshot = self.snapshot_as_is(at, in_a_hurry)
         # Housekeeping that fails, as in a read-only repository, must not fail a read.
         with suppress(ChronicleError, OSError):
             if self._restore_stripped(snapshot):
-                snapshot = self.snapshot_as_is(at)
+                snapshot = self.snapshot_as_is(at, in_a_hurry)
             if at is None and self._attach_pending(snapshot):
-                snapshot = self.snapshot_as_is(at)
+                snapshot = self.snapshot_as_is(at, in_a_hurry)
         return snapshot
 
-    def snapshot_as_is(self, at: str | None = None) -> Snapshot:
+    def snapshot_as_is(self, at: str | None = None, in_a_hurry: bool = False) -> Snapshot:
         """Writes no notes, so it can be taken while they are locked."""
         head, tip = self.repository.resolve("HEAD", NOTES_REF)
         commit = self.repository.require_commit(at) if at else head
@@ -70,7 +70,9 @@ class Project:
         # Nothing is created in a repository that does not use chronicle.
         in_use = tip is not None or self.repository.data_dir.exists()
         database = self.database if in_use else self._empty_database
-        return Snapshot(database, self.files, commit, tip, scoring, self.progress, with_work_tree)
+        found = Snapshot(database, self.files, commit, tip, scoring, self.progress, with_work_tree)
+        found.in_a_hurry = in_a_hurry
+        return found
 
     def _restore_stripped(self, snapshot: Snapshot) -> bool:
         indexed = snapshot.indexed_tip()

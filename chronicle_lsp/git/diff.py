@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from itertools import compress, count
+from operator import ne
 from typing import NamedTuple
 
 import pygit2
 
 _FLAGS = pygit2.enums.DiffOption.PATIENCE | pygit2.enums.DiffOption.FORCE_TEXT
+_MARGIN = 200
 _HEADER = re.compile(rb"\n@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 
 
@@ -27,7 +30,23 @@ def diff_lines(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
     ]
 
 
-def _span(start: bytes, count: bytes) -> range:
-    size = int(count or 1)
+def diff_edited_lines(old: list[str], new: list[str]) -> list[Hunk]:
+    """For texts that differ in a few places close together: the rest is never handed to git."""
+    above = _alike_at_the_start(old, new)
+    below = _alike_at_the_start(old[above:][::-1], new[above:][::-1])
+    # With a margin, in which git can slide a hunk to where it reads best.
+    above, below = max(0, above - _MARGIN), max(0, below - _MARGIN)
+    return [
+        Hunk(*(range(side.start + above, side.stop + above) for side in hunk))
+        for hunk in diff_lines(old[above : len(old) - below], new[above : len(new) - below])
+    ]
+
+
+def _alike_at_the_start(one: list[str], other: list[str]) -> int:
+    return next(compress(count(), map(ne, one, other)), min(len(one), len(other)))
+
+
+def _span(start: bytes, length: bytes) -> range:
+    size = int(length or 1)
     first = int(start) - 1 if size else int(start)
     return range(first, first + size)

@@ -102,6 +102,10 @@ class Repository:
         return commit
 
     def blob_id(self, commit: str, path: str) -> str | None:
+        """Loads no pygit2, but uses it if it is there."""
+        if "objects" in vars(self):
+            item = self.objects.item(commit, path)
+            return item.id if item and not item.is_folder else None
         listed = self.output("ls-tree", "-z", "--full-tree", commit, "--", path).split()
         return listed[2] if listed[1:2] == ["blob"] else None
 

@@ -70,6 +70,13 @@ class Catalog:
             PENDING,
         )
 
+    def unread(self, most: int = -1) -> list[str]:
+        """The notes that changed and have not been read since."""
+        return self.database.column("SELECT note FROM unread LIMIT ?", most)
+
+    def count_unread(self) -> int:
+        return int(self.database.value("SELECT count(*) FROM unread"))
+
     def awaits_downloads(self) -> bool:
         return any(NOT_DOWNLOADED in problem.message for problem in self.problems())
 

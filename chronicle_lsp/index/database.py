@@ -10,7 +10,7 @@ from typing import Any
 from chronicle_lsp.git.repository import Repository
 
 INDEX_FILE = "index.sqlite"
-VERSION = 4
+VERSION = 5
 """Raise this when the schema changes, or what placement answers."""
 WAIT_SECONDS = 300
 
@@ -21,6 +21,7 @@ CREATE TABLE notes (
 ) WITHOUT ROWID;
 CREATE INDEX notes_perhaps_outside_history ON notes (note) WHERE NOT in_history;
 CREATE INDEX notes_to_make_searchable ON notes (note) WHERE NOT searchable;
+CREATE TABLE unread (note TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE problems (note TEXT, message TEXT);
 CREATE INDEX problems_by_note ON problems (note);
 CREATE TABLE entries (id TEXT, note TEXT, corrected INT, entry TEXT);

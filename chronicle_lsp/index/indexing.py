@@ -1,9 +1,12 @@
 """Bringing the index's copy of the notes up to date, one changed note at a time."""
 
 import json
-from collections.abc import Iterator, Mapping
+import os
+import posixpath
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cache, partial
-from itertools import islice
 
 from chronicle_lsp.git.repository import NOTES_REF, Repository
 from chronicle_lsp.index.catalog import PENDING, Catalog
@@ -17,10 +20,11 @@ from chronicle_lsp.notes.document import Unreadable
 from chronicle_lsp.notes.reading import Byline, Reading, read_note
 from chronicle_lsp.notes.store import Notes
 
-NOTES_AT_A_TIME = 2000
+NOTES_AT_A_TIME = 1000
 
 
-def index_notes(database: Database, repository: Repository, progress: Progress) -> None:
+def follow_notes_ref(database: Database, repository: Repository) -> None:
+    """Lists the notes that changed as unread."""
     with database.writing():
         # Read under the lock, so that a slow process cannot put older notes back.
         (tip,) = repository.resolve(NOTES_REF)
@@ -29,15 +33,43 @@ def index_notes(database: Database, repository: Repository, progress: Progress) 
         if indexed and repository.objects.commit(indexed):
             changed = notes.tree.changed_since(indexed)
         else:
-            changed = sorted({*catalog.notes(), *notes.tree.changed_since(None)})
+            changed = [*catalog.notes(), *notes.tree.changed_since(None)]
         # A note that was not downloaded may be by now.
-        changed = list(dict.fromkeys([*changed, *(it.commit for it in catalog.problems())]))
-        waiting = iter(changed)
-        for done in range(0, len(changed), NOTES_AT_A_TIME):
-            progress("Reading notes", done, len(changed))
-            batch = islice(waiting, NOTES_AT_A_TIME)
-            _store(database, {commit: _read(repository, notes, commit) for commit in batch})
+        changed += [it.commit for it in catalog.problems()]
+        database.rows("INSERT OR IGNORE INTO unread SELECT value FROM json_each(?)", each(changed))
         database.rows("REPLACE INTO meta VALUES ('tip', ?)", tip)
+
+
+def read_unread(database: Database, repository: Repository, progress: Progress) -> None:
+    """In batches, so that other processes get their turn and an interrupted run is not wasted."""
+    catalog = Catalog(database)
+    total = catalog.count_unread()
+    while batch := catalog.unread(NOTES_AT_A_TIME):
+        progress("Reading notes", max(0, total - catalog.count_unread()), total)
+        _read_and_store(database, Notes(repository, catalog.meta("tip")), repository, batch)
+
+
+def read_unread_about(database: Database, repository: Repository, path: str) -> None:
+    """Only the notes that may name a file: looking for its name is ten times faster."""
+    catalog = Catalog(database)
+    notes = Notes(repository, catalog.meta("tip"))
+    # JSON has several spellings for any other character.
+    name = max(re.split(rb"[^\w.-]", os.fsencode(posixpath.basename(path))), key=len)
+    wanted = []
+    for commit in catalog.unread():
+        with suppress(Unreadable):
+            wanted += [commit] * (name in (notes.content(commit) or b""))
+    _read_and_store(database, notes, repository, wanted[:NOTES_AT_A_TIME])
+
+
+def _read_and_store(
+    database: Database, notes: Notes, repository: Repository, commits: Sequence[str]
+) -> None:
+    readings = {commit: _read(repository, notes, commit) for commit in commits}
+    with database.writing():
+        if Catalog(database).meta("tip") == notes.tree.tip:
+            take = f"DELETE FROM unread WHERE note IN {EACH} RETURNING note"
+            _store(database, {it: readings[it] for it in database.column(take, each(commits))})
 
 
 def index_pending(database: Database, pending: Mapping[str, Json], version: str) -> None:

@@ -1,72 +1,101 @@
 """Computing the placements that the cache lacks."""
 
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
-from chronicle_lsp.index.catalog import Catalog
 from chronicle_lsp.index.database import EACH, each
+from chronicle_lsp.index.parallel import for_each
 from chronicle_lsp.index.placements import PlacementCache
 from chronicle_lsp.index.progress import Progress
 from chronicle_lsp.model.annotation import Origin
 from chronicle_lsp.model.placement import Placement, State
 from chronicle_lsp.placement.placer import LastSeen, Placer, trail_of
 from chronicle_lsp.placement.trail import TextTrail, Trail
-from chronicle_lsp.source.files import Files
 
 ORIGINS_AT_A_TIME = 200
+CLUES_AT_A_TIME = 1000
 
 Clue = tuple[str, int, float]
 """A line's hash, an origin's key, and a weight. A file that scores 1 may hold the code."""
 
 
+class _Batch(NamedTuple):
+    origins: Sequence[Origin]
+    in_history: dict[str, bool]
+    last_seen: dict[int, LastSeen]
+
+
 def settle(
     cache: PlacementCache, placer: Placer, origins: Sequence[Origin], progress: Progress
 ) -> dict[int, Placement]:
-    placer.prepare(origins)
-    seen = {key: LastSeen(*it) for key, it in cache.last_seen(it.key for it in origins).items()}
+    in_history = placer.prepare(origins)
+    batches = [
+        _Batch(
+            batch,
+            {it.commit: in_history[it.commit] for it in batch if it.commit},
+            {key: LastSeen(*it) for key, it in cache.last_seen(it.key for it in batch).items()},
+        )
+        for batch in _by_file(origins, ORIGINS_AT_A_TIME)
+    ]
     placed: dict[int, Placement] = {}
-    for batch in _batches(origins, "Placing annotations", progress):
-        clues: list[Clue] = []
-        found = {}
-        for origin in batch:
-            trail = trail_of(placer.files, origin)
-            placement = found[origin.key] = placer.place(origin, trail, seen.get(origin.key))
-            clues += _clues(origin.key, trail)
-            # The code may move on from how it reads today, which its first clues no longer match.
-            if placement.file and placement.lines and placement.state is not State.CURRENT:
-                if source := placer.files.at(placer.commit, placement.file):
-                    clues += _clues(origin.key, TextTrail(source, placement.lines))
+    progress("Placing annotations", 0, len(origins))
+    for found, clues in for_each(batches, _place, placer):
         with cache.database.writing():
             cache.put(found)
-            _store_clues(cache, batch, clues)
+            _store_clues(cache, found, clues)
         placed |= found
+        progress("Placing annotations", len(placed), len(origins))
     return placed
 
 
+def _place(placer: Placer, batch: _Batch) -> tuple[dict[int, Placement], list[Clue]]:
+    placer.in_history |= batch.in_history
+    clues: list[Clue] = []
+    found = {}
+    for origin in batch.origins:
+        trail = trail_of(placer.files, origin)
+        placement = found[origin.key] = placer.place(origin, trail, batch.last_seen.get(origin.key))
+        clues += _clues(origin.key, trail) + _later_clues(placer, origin.key, placement)
+    return found, clues
+
+
+def settle_at_home(cache: PlacementCache, placer: Placer, origins: Sequence[Origin]) -> set[int]:
+    """Places the origins that no search of other files is needed for, and returns their keys."""
+    placer.prepare(origins)
+    clues: list[Clue] = []
+    found = {}
+    for origin in origins:
+        trail = trail_of(placer.files, origin)
+        if placement := placer.place_at_home(origin, trail):
+            found[origin.key] = placement
+            clues += _clues(origin.key, trail) + _later_clues(placer, origin.key, placement)
+    if found:
+        with cache.database.writing():
+            cache.put(found)
+            _store_clues(cache, found, clues)
+    return set(found)
+
+
 def gather_clues(
-    cache: PlacementCache, files: Files, ids: Sequence[str], progress: Progress
+    cache: PlacementCache, placer: Placer, origins: Sequence[Origin], progress: Progress
 ) -> None:
     """Far cheaper than placing, and enough to tell which origins a file cannot hold."""
-    catalog = Catalog(cache.database)
-    for done in range(0, len(ids), 10 * ORIGINS_AT_A_TIME):
-        progress("Indexing annotations", done, len(ids))
-        annotations = catalog.annotations(ids[done : done + 10 * ORIGINS_AT_A_TIME])
-        origins = _by_file([origin for it in annotations for origin in it.origins])
-        clues = [it for origin in origins for it in _clues(origin.key, trail_of(files, origin))]
+    batches = _by_file(origins, CLUES_AT_A_TIME)
+    for done, clues in enumerate(for_each(batches, _gather, placer)):
         with cache.database.writing():
-            _store_clues(cache, origins, clues)
+            _store_clues(cache, (origin.key for origin in batches[done]), clues)
+        progress("Indexing annotations", done * CLUES_AT_A_TIME + len(batches[done]), len(origins))
 
 
-def _batches(origins: Sequence[Origin], title: str, progress: Progress) -> Iterator[list[Origin]]:
-    ordered = _by_file(origins)
-    for done in range(0, len(ordered), ORIGINS_AT_A_TIME):
-        progress(title, done, len(ordered))
-        yield ordered[done : done + ORIGINS_AT_A_TIME]
+def _gather(placer: Placer, origins: Sequence[Origin]) -> list[Clue]:
+    return [clue for it in origins for clue in _clues(it.key, trail_of(placer.files, it))]
 
 
-def _by_file(origins: Sequence[Origin]) -> list[Origin]:
+def _by_file(origins: Sequence[Origin], size: int) -> list[list[Origin]]:
     """Neighbours in this order share parsed files, and git's cached deltas."""
-    return sorted(origins, key=lambda it: (it.site.file, it.timestamp, it.commit or ""))
+    ordered = sorted(origins, key=lambda it: (it.site.file, it.timestamp, it.commit or ""))
+    return [ordered[start : start + size] for start in range(0, len(ordered), size)]
 
 
 def _clues(key: int, trail: Trail | None) -> list[Clue]:
@@ -79,7 +108,14 @@ def _clues(key: int, trail: Trail | None) -> list[Clue]:
     return [(line_hash, key, weight) for line_hash, weight in weights.items()]
 
 
-def _store_clues(cache: PlacementCache, origins: Sequence[Origin], clues: Sequence[Clue]) -> None:
-    cache.database.many("INSERT OR IGNORE INTO clues VALUES (?, ?, ?)", clues)
-    keys = each(origin.key for origin in origins)
-    cache.database.rows(f"UPDATE origins SET has_clues = 1 WHERE key IN {EACH}", keys)
+def _later_clues(placer: Placer, key: int, placement: Placement) -> list[Clue]:
+    """The code may move on from how it reads today, which its first clues no longer match."""
+    if not (placement.file and placement.lines) or placement.state is State.CURRENT:
+        return []
+    source = placer.read(placement.file)
+    return _clues(key, TextTrail(source, placement.lines)) if source else []
+
+
+def _store_clues(cache: PlacementCache, keys: Iterable[int], clues: Sequence[Clue]) -> None:
+    cache.database.many("INSERT OR IGNORE INTO clues VALUES (?, ?, ?)", sorted(clues))
+    cache.database.rows(f"UPDATE origins SET has_clues = 1 WHERE key IN {EACH}", each(keys))

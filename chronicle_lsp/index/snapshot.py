@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from chronicle_lsp.index.work_tree import WorkTree
     from chronicle_lsp.placement.placer import Placer
 
+FEW_ENOUGH_TO_READ_ALL = 1000
 FEW_ENOUGH_TO_PLACE_ALL = 150
 PLACED_IN_A_HURRY = 40
 ATTEMPTS = 4
@@ -80,6 +81,13 @@ class Snapshot:
         )
         self._catalog = Catalog(database)
         self._is_fresh = False
+        self.in_a_hurry = False
+        """Leaves long work to another process, and so is complete only if `is_settled`."""
+        self.has_unread_notes = False
+
+    @property
+    def _hurries(self) -> bool:
+        return self.in_a_hurry and self.database.is_shared
 
     def indexed_tip(self) -> str | None:
         """The notes commit that the index last saw, before any refresh."""
@@ -92,9 +100,15 @@ class Snapshot:
         if self._is_fresh:
             return
         if self._catalog.meta("tip") != self.notes_tip or self._catalog.awaits_downloads():
-            from chronicle_lsp.index.indexing import index_notes
+            from chronicle_lsp.index.indexing import follow_notes_ref
 
-            index_notes(self.database, self.repository, self._progress)
+            follow_notes_ref(self.database, self.repository)
+        unread = len(self._catalog.unread(FEW_ENOUGH_TO_READ_ALL + 1))
+        self.has_unread_notes = self._hurries and unread > FEW_ENOUGH_TO_READ_ALL
+        if unread and not self.has_unread_notes:
+            from chronicle_lsp.index.indexing import read_unread
+
+            read_unread(self.database, self.repository, self._progress)
         pending = PendingStore(self.repository).notes()
         version = content_id(pending) if pending else ""
         if (self._catalog.meta("pending") or "") != version:
@@ -129,17 +143,19 @@ class Snapshot:
         return self.regions(self.ask(Catalog.ids))
 
     @_recovering
-    def regions_on(self, path: str, hurry: bool = False) -> list[Region]:
-        """What is on a file and on the folders above it, withdrawn or not, newest first.
+    def regions_on(self, path: str) -> list[Region]:
+        """What is on a file and on the folders above it, withdrawn or not, newest first."""
+        if self.has_unread_notes:
+            from chronicle_lsp.index.indexing import read_unread_about
 
-        In a `hurry` it places only a few origins, and is complete only if `is_settled`.
-        """
+            read_unread_about(self.database, self.repository, path)
         if not self.database.value("SELECT 1 FROM origins LIMIT 1"):
             return []
         places = [path, *folders_of(path)]
         source = self.source(path)
-        if source:
-            self._place_what_may_have_moved_to(source, hurry)
+        is_far_behind = not self._place_if_few_wait()
+        if is_far_behind and source and not self._hurries:
+            self._place(self._catalog.annotations(self._unplaced_ids_hinted_by(source)))
         ids = self._ids_in(places)
         work_tree = None
         if self.with_work_tree and not self._is_as_committed(path, source):
@@ -148,9 +164,9 @@ class Snapshot:
                 ids |= {*work_tree.hinted.values(), *self._ids_in(list(work_tree.donors()))}
                 ids |= set(self._catalog.ids_in_note(PENDING))
         annotations = self._catalog.annotations(ids)
-        regions = self._regions(
-            self._quick_to_place(annotations) if hurry else annotations, work_tree
-        )
+        if is_far_behind and self._hurries:
+            annotations = self._quick_to_place(annotations)
+        regions = self._regions(annotations, work_tree)
         return [it for it in regions if it.file == path or (source and it.file in places)]
 
     @_recovering
@@ -177,7 +193,7 @@ class Snapshot:
 
     @_recovering
     def is_settled(self) -> bool:
-        return not self._cache.unplaced_ids(1)
+        return not (self.has_unread_notes or self._cache.unplaced_ids(1))
 
     @cached_property
     def placer(self) -> "Placer":
@@ -208,27 +224,31 @@ class Snapshot:
     def _ids_in(self, paths: Sequence[str]) -> set[str]:
         return {*self._catalog.ids_written_on(paths), *self._cache.ids_in_files(paths)}
 
-    def _place_what_may_have_moved_to(self, source: Source, hurry: bool) -> None:
+    def _place_if_few_wait(self) -> bool:
         waiting = self._cache.unplaced_ids(FEW_ENOUGH_TO_PLACE_ALL + 1)
-        if len(waiting) > FEW_ENOUGH_TO_PLACE_ALL:
-            waiting = [] if hurry else self._unplaced_ids_hinted_by(source)
-        if waiting:
-            self._place(self._catalog.annotations(waiting))
+        if self.has_unread_notes or len(waiting) > FEW_ENOUGH_TO_PLACE_ALL:
+            return False
+        self._place(self._catalog.annotations(waiting))
+        return True
 
     def _quick_to_place(self, annotations: list[Annotation]) -> list[Annotation]:
-        """Those that are placed already, and the newest few of the rest."""
-        unplaced = set(self._cache.unplaced_among(o.key for it in annotations for o in it.origins))
-        slow = [it for it in annotations if any(origin.key in unplaced for origin in it.origins)]
-        slow.sort(key=lambda it: seconds(it.entries[0].timestamp), reverse=True)
-        left_out = set(slow[PLACED_IN_A_HURRY:])
-        return [it for it in annotations if it not in left_out]
+        """Those that are placed, once the newest few have been looked for in their own file."""
+        from chronicle_lsp.index.settling import settle_at_home
+
+        origins = [origin for it in annotations for origin in it.origins if origin.entry.commit]
+        unplaced = set(self._cache.unplaced_among(origin.key for origin in origins))
+        slow = [origin for origin in origins if origin.key in unplaced]
+        slow.sort(key=lambda origin: seconds(origin.timestamp), reverse=True)
+        unplaced -= settle_at_home(self._cache, self.placer, slow[:PLACED_IN_A_HURRY])
+        return [it for it in annotations if unplaced.isdisjoint(one.key for one in it.origins)]
 
     def _unplaced_ids_hinted_by(self, source: Source) -> list[str]:
-        clueless = self.database.column("SELECT id FROM origins WHERE NOT has_clues ORDER BY path")
+        clueless = self.database.column("SELECT id FROM origins WHERE NOT has_clues")
         if clueless:
             from chronicle_lsp.index.settling import gather_clues
 
-            gather_clues(self._cache, self.files, clueless, self._progress)
+            origins = [one for it in self._catalog.annotations(clueless) for one in it.origins]
+            gather_clues(self._cache, self.placer, origins, self._progress)
         hinted = self._cache.hinted({*source.line_hashes, posixpath.basename(source.path)})
         return [hinted[key] for key in self._cache.unplaced_among(hinted)]
 

@@ -1,7 +1,7 @@
 """From placements on HEAD to placements on the files as they are now, saved or not."""
 
 from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 from chronicle_lsp.git.worktree import edited_paths, is_left_out, untracked_paths
 from chronicle_lsp.index.placements import PlacementCache
@@ -16,7 +16,6 @@ from chronicle_lsp.placement.placer import background_of, placement_of, trail_of
 from chronicle_lsp.placement.pool import Pool
 from chronicle_lsp.placement.trail import TextTrail, Trail
 from chronicle_lsp.source.files import Files
-from chronicle_lsp.source.text import Source
 
 _edit = lru_cache(maxsize=4)(Edit)
 
@@ -27,9 +26,9 @@ class WorkTree:
     def __init__(self, files: Files, cache: PlacementCache, focus: str | None = None) -> None:
         self._files, self._cache, self._focus = files, cache, focus
         self._head = cache.commit
-
-    def _committed(self, path: str) -> Source | None:
-        return self._files.at(self._head, path)
+        # Asked for once for each annotation, file by file.
+        self._committed = lru_cache(maxsize=4)(partial(files.at, self._head))
+        self._working = lru_cache(maxsize=4)(files.working)
 
     @cached_property
     def _focus_is_committed(self) -> bool:
@@ -63,7 +62,7 @@ class WorkTree:
         """Origins whose lines have been added somewhere, with their annotations' ids."""
         added: set[str] = set()
         for path in [self._focus] if self._focus else self.edited:
-            old, new = self._committed(path), self._files.working(path)
+            old, new = self._committed(path), self._working(path)
             if new:
                 added |= _edit(old, new).added_hashes if old else set(new.line_hashes)
         return self._cache.hinted(added, 0.5) if added else {}
@@ -81,7 +80,7 @@ class WorkTree:
                 return placement
         elif path != self._focus and path not in self.edited:
             return placement
-        old, new = self._committed(path), self._files.working(path)
+        old, new = self._committed(path), self._working(path)
         if old is None:  # A folder, or a file that is not read as source.
             return placement
         if new is None and is_left_out(self._files.repository, path):
@@ -112,7 +111,7 @@ class WorkTree:
         trail = trail_of(self._files, origin)
         if trail is None:
             return None
-        target = self._files.working(home)
+        target = self._working(home)
         match = trail.follow(target) if target else None
         if match is None and (moved := self._search(trail, file_is_gone=target is None)):
             match = moved if moved.likeness >= SURE else None

@@ -46,38 +46,38 @@ def find_home(file_or_folder: Path) -> Home | None:
 
 
 def view_file(home: Home, buffers: Buffers, file: Path) -> FileView:
-    snapshot, path = _project(home, buffers).snapshot(), file.relative_to(home.root).as_posix()
+    project, path = _project(home, buffers), file.relative_to(home.root).as_posix()
+    snapshot = project.snapshot(in_a_hurry=True)
+    shown = [region for region in snapshot.regions_on(path) if region.shown]
     # Another process can finish the placing only if it shares the index.
-    hurry = snapshot.database.is_shared
-    shown = [region for region in snapshot.regions_on(path, hurry) if region.shown]
-    is_complete, citations = (
-        not hurry or snapshot.is_settled(),
-        marks(_project(home, buffers), path),
-    )
-    return FileView(home, path, innermost_first(shown), is_complete, citations)
+    is_complete = not snapshot.database.is_shared or snapshot.is_settled()
+    return FileView(home, path, innermost_first(shown), is_complete, marks(project, path))
 
 
 def view_home(home: Home, buffers: Buffers) -> HomeView:
     project = _project(home, buffers)
     watched = [*project.repository.ref_files(), PendingStore(project.repository).path]
     stamp = stamp_of(watched)
-    doubted = review_queue(project, with_contradicted=False)
-    snapshot = project.snapshot_as_is()
+    snapshot = project.snapshot(in_a_hurry=True)
+    problems = snapshot.ask(Catalog.problems)
+    doubted = [] if snapshot.has_unread_notes else review_queue(project, with_contradicted=False)
     cause_ids = {flag.spawned_from for it in doubted for flag in it.view.open_flags}
     causes = snapshot.regions(filter(None, cause_ids)) if any(cause_ids) else []
     config = project.settings().config
     return HomeView(
         spots(project, doubted),
         {spot.region.id: spot for spot in spots(project, causes) if spot.region.file},
-        snapshot.ask(Catalog.problems),
+        problems,
         {key.lower(): values[-1] for key, values in config.items() if key.startswith("chronicle.")},
         snapshot.notes_tip or "",
         watched,
         stamp,
+        is_complete=not snapshot.has_unread_notes,
     )
 
 
 def place_files(home: Home, paths: list[str]) -> None:
+    """Reads every note, too."""
     snapshot = _project(home, {}).snapshot()
     snapshot.committed_regions(snapshot.ask(lambda catalog: catalog.ids_written_on(paths)))
 

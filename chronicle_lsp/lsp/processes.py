@@ -6,15 +6,15 @@ This module loads quickly, so that a worker can start before the server's import
 import importlib
 import multiprocessing
 import os
-import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from multiprocessing.queues import SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 
+from chronicle_lsp.workers import CONTEXT, give_way, start_workers
+
 _Result = TypeVar("_Result")
-_CONTEXT = multiprocessing.get_context("spawn")
 
 
 class Report(NamedTuple):
@@ -37,12 +37,12 @@ class Workers:
         # An editor that git started has these, and they would pin every file to one repository.
         for variable in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"):
             os.environ.pop(variable, None)
-        self.reports: SimpleQueue[Report | None] = _CONTEXT.SimpleQueue()
+        self.reports: SimpleQueue[Report | None] = CONTEXT.SimpleQueue()
         self._quick = self._start()
         self._quick.submit(_load, "chronicle_lsp.lsp.jobs")
 
-    def _start(self) -> ProcessPoolExecutor:
-        return ProcessPoolExecutor(1, _CONTEXT, _prepare, (self.reports,))
+    def _start(self, is_urgent: bool = True) -> ProcessPoolExecutor:
+        return start_workers(1, _prepare, self.reports, is_urgent)
 
     def quick(self, job: Callable[..., _Result], *arguments: Any) -> "Future[_Result]":
         """For what someone is waiting on. One process does these in order, and stays warm."""
@@ -54,7 +54,7 @@ class Workers:
 
     def slow(self, job: Callable[..., _Result], *arguments: Any) -> "Future[_Result]":
         """For indexing and the network. Each gets a process that ends with it, memory and all."""
-        executor = self._start()
+        executor = self._start(is_urgent=False)
         result = executor.submit(job, *arguments)
         result.add_done_callback(lambda _: executor.shutdown(wait=False))
         return result
@@ -70,17 +70,8 @@ def _load(module: str) -> None:
     importlib.import_module(module)
 
 
-def _prepare(reports: "SimpleQueue[Report | None]") -> None:
+def _prepare(reports: "SimpleQueue[Report | None]", is_urgent: bool) -> None:
     global _reports
     _reports = reports
-    # stdin and stdout are the editor's connection, which only the server may touch.
-    with open(os.devnull, "r+b") as nothing:  # noqa: PTH123
-        os.dup2(nothing.fileno(), 0)
-        os.dup2(nothing.fileno(), 1)
-    threading.Thread(target=_end_with_the_server, daemon=True).start()
-
-
-def _end_with_the_server() -> None:
-    if server := multiprocessing.parent_process():
-        server.join()
-        os._exit(1)
+    if not is_urgent:
+        give_way()

@@ -176,9 +176,13 @@ class Session:
         if changes == file.changes and self.files.get(file.document.uri) is file:
             for listener in self.on_file_view:
                 listener(file)
-        if file.home and view and not view.is_complete and not file.home.is_indexing:
-            file.home.is_indexing = True
-            self.spawn(self._index(file.home))
+        if file.home and view and not view.is_complete:
+            self._start_indexing(file.home)
+
+    def _start_indexing(self, home: OpenHome) -> None:
+        if not home.is_indexing:
+            home.is_indexing = True
+            self.spawn(self._index(home))
 
     async def _index(self, home: OpenHome) -> None:
         """Open files first; then everything, since code may have moved to them from anywhere."""
@@ -201,6 +205,8 @@ class Session:
                 await self.view_of(file)
             try:
                 home.view = await self.job(jobs.view_home, home.home, self.buffers(home))
+                if not home.view.is_complete:
+                    self._start_indexing(home)
             finally:
                 self.apply_settings(home)
 

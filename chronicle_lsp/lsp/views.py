@@ -48,6 +48,8 @@ class HomeView(NamedTuple):
     watched: list[Path]
     stamp: list[object]
     """The state of `watched` just before this view was taken."""
+    is_complete: bool
+    """False while many notes are still to be read."""
 
 
 def stamp_of(paths: list[Path]) -> list[object]:

@@ -14,6 +14,8 @@ Json = dict[str, Any]
 ID_LENGTH = 12
 ROOT = "."
 
+_NAME_SEPARATOR = re.compile(r"::|->|[.#:\\]")
+
 
 class Lines(NamedTuple):
     """A range of lines, counted from 1, both ends included."""
@@ -80,7 +82,7 @@ def seconds(stored_timestamp: str) -> float:
 
 def name_parts(anchor: str) -> tuple[str, ...]:
     """`Client::connect`, `Client.connect` and `Client#connect()` are one name."""
-    return tuple(part for part in re.split(r"::|->|[.#:\\]", anchor.removesuffix("()")) if part)
+    return tuple(filter(None, _NAME_SEPARATOR.split(anchor.removesuffix("()"))))
 
 
 def names_match(one: str, other: str) -> bool:

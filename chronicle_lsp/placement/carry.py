@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from functools import cached_property
 
-from chronicle_lsp.git.diff import Hunk, diff_lines
+from chronicle_lsp.git.diff import Hunk, diff_edited_lines
 from chronicle_lsp.model.placement import Placement, State
 from chronicle_lsp.model.values import Lines
 from chronicle_lsp.placement.by_lines import Match
@@ -16,13 +16,13 @@ from chronicle_lsp.source.text import Source, line_hash
 class Edit:
     def __init__(self, old: Source, new: Source) -> None:
         self.old, self.new = old, new
-        self._hunks = diff_lines(old.lines, new.lines)
+        self._hunks = diff_edited_lines(old.lines, new.lines)
         self._old_stops = [hunk.old.stop for hunk in self._hunks]
 
     @cached_property
     def added_hashes(self) -> set[str]:
-        skeleton = self.new.skeleton
-        return {line_hash(skeleton[row]) for it in self._hunks for row in it.new if skeleton[row]}
+        added = (self.new.skeleton_of(slice(it.new.start, it.new.stop)) for it in self._hunks)
+        return {line_hash(line) for lines in added for line in lines if line}
 
     def shifted(self, placement: Placement) -> Placement | None:
         """The placement, if the edit cannot have done more than move it up or down."""
@@ -78,10 +78,41 @@ class Edit:
         if shifted := self.shifted(placement):
             return shifted
         assert placement.lines, "a whole file is always shifted"
+        if inside := self._edited_inside(placement, placement.lines):
+            return inside
         match = follow(self.old, placement.lines, self.new, trust_outline=not self._is_half_typed)
         if not match and self._is_half_typed:
             match = self._same_place(placement.lines)
         return self.rejudged(placement, match) if match else None
+
+    def _edited_inside(self, placement: Placement, lines: Lines) -> Placement | None:
+        """Most typing leaves a range's first and last lines alone, and needs no outline."""
+        first_near = bisect_left(self._old_stops, lines.start - 1)
+        near = [hunk for hunk in self._hunks[first_near:] if hunk.old.start <= lines.end + 2]
+        if not near or not all(self._is_in_the_body(hunk, lines) for hunk in near):
+            return None
+        if 2 * sum(len(hunk.old) for hunk in near) > lines.size or self._has_twin(lines):
+            return None
+        start = lines.start + near[0].new.start - near[0].old.start
+        now = Lines(start, lines.end + near[-1].new.stop - near[-1].old.stop)
+        judged = judge(placement.baseline, self.new, now, (self.old, lines))
+        if judged.departures:  # Whether a word has left depends on whether the text parses.
+            return None
+        return judged._replace(symbol=placement.symbol, adopted=placement.adopted)
+
+    def _is_in_the_body(self, hunk: Hunk, lines: Lines) -> bool:
+        """Deeper than the range's first line, so that it starts and ends no symbol."""
+        depth = self.old.indent(lines.start - 1)
+        sides = ((self.old, hunk.old), (self.new, hunk.new))
+        return (
+            lines.start <= hunk.old.start
+            and hunk.old.stop < lines.end
+            and all(
+                it.indent(row) > depth or not it.lines[row].strip()
+                for it, rows in sides
+                for row in rows
+            )
+        )
 
     @cached_property
     def _is_half_typed(self) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -34,6 +34,8 @@ class Past(NamedTuple):
     deleted: Callable[[], Iterable[str]]
     renamed: Callable[[str], str | None] = lambda _: None
     """What the commits in between say became of a file."""
+    blob_of: Callable[[str], str | None] = lambda _: None
+    """A deleted file's blob, where that is known without reading it."""
 
 
 class Search:
@@ -85,7 +87,9 @@ class Search:
     def _own_score(self, target: Source) -> float:
         trail = self._trail
         if isinstance(trail, TextTrail):
-            return _score(self._pool.likeness(trail.source, target), trail.path, target.path)
+            own = trail.source
+            likeness = self._pool.likeness(own.path, own.blob_id, lambda _: own, target)
+            return _score(likeness, own.path, target.path)
         clues = {*trail.file_clues(), *trail.clues()}
         return _score(
             len(clues & set(target.line_hashes)) / (len(clues) or 1), trail.path, target.path
@@ -93,20 +97,30 @@ class Search:
 
     @cached_property
     def _deleted(self) -> list[str]:
-        return [path for path in self._past.deleted() if path != self._trail.path]
+        return sorted(path for path in self._past.deleted() if path != self._trail.path)
 
     def _rival_for(self, target: Source, to_beat: float) -> Source | None:
         """Another deleted file with a better claim to have become `target`."""
-        paths = [it for it in self._deleted if family_of(it) == family_of(target.path)]
-        paths.sort(key=lambda it: -_name_likeness(it, target.path) - nearness(it, target.path))
-        scored = [
-            (_score(self._pool.likeness(rival, target), rival.path, target.path), rival)
-            for rival in filter(None, map(self._past.read, paths[:RIVALS_TRIED]))
-        ]
-        score, rival = max(scored, key=lambda it: it[0], default=(0, None))
-        return rival if score >= to_beat else None
+        family = family_of(target.path)
+        paths = [it for it in self._deleted if family_of(it) == family]
+        paths.sort(key=partial(_distance, target.path))
+        scores = {path: self._rival_score(path, target) for path in paths[:RIVALS_TRIED]}
+        best = max(scores, key=scores.__getitem__, default=None)
+        return self._past.read(best) if best and scores[best] >= to_beat else None
+
+    def _rival_score(self, path: str, target: Source) -> float:
+        past = self._past
+        blob_id = past.blob_of(path) or ((source := past.read(path)) and source.blob_id)
+        likeness = self._pool.likeness(path, blob_id, past.read, target) if blob_id else 0
+        return _score(likeness, path, target.path)
 
 
+@lru_cache(maxsize=8192)
+def _distance(one: str, other: str) -> float:
+    return -_name_likeness(one, other) - nearness(one, other)
+
+
+@lru_cache(maxsize=1024)
 def _score(likeness: float, old_path: str, new_path: str) -> float:
     """How likely one file is to have become another. Their names only back up their contents."""
     name = _name_likeness(old_path, new_path)

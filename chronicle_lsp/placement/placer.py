@@ -1,9 +1,10 @@
 """Placing origins on one commit."""
 
 from collections.abc import Collection, Iterable
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
+from chronicle_lsp.git.deletions import Deletions
 from chronicle_lsp.git.history import Version, file_versions, reachable, renames
 from chronicle_lsp.model.annotation import Origin
 from chronicle_lsp.model.placement import ELSEWHERE, GONE, Placement, State
@@ -29,6 +30,7 @@ from chronicle_lsp.source.files import Files
 from chronicle_lsp.source.text import Source
 
 TREE_DIFFS_BEFORE_POOLING_ALL = 8
+TARGETS_KEPT = 48
 
 
 class LastSeen(NamedTuple):
@@ -79,28 +81,29 @@ class Placer:
         self.files = files
         self._objects = files.repository.objects
         self.commit = commit
-        self._pool = Pool(self._read)
+        # Kept apart from the older versions that stream past, with their outlines.
+        self.read = lru_cache(maxsize=TARGETS_KEPT)(partial(files.at, commit))
+        self._pool = Pool(self.read)
+        self._deletions = Deletions(self._objects, commit)
         self._pooled_since: set[str | None] = set()
-        self._in_history: dict[str, bool] = {}
+        self.in_history: dict[str, bool] = {}
         self._versions = cache(self._load_versions)
         self._renames = cache(partial(renames, files.repository, commit))
-
-    def _read(self, path: str) -> Source | None:
-        return self.files.at(self.commit, path)
 
     def _load_versions(self, path: str) -> list[Version]:
         return file_versions(self.files.repository, self.commit, path, VERSIONS_SEARCHED)
 
-    def prepare(self, origins: Iterable[Origin]) -> None:
+    def prepare(self, origins: Iterable[Origin]) -> dict[str, bool]:
         """Learns in one walk of the history which of the origins' commits are in it."""
-        asked = {it.commit for it in origins if it.commit} - self._in_history.keys()
+        asked = {it.commit for it in origins if it.commit} - self.in_history.keys()
         found = reachable(self.files.repository, asked, [self.commit])
-        self._in_history |= {commit: commit in found for commit in asked}
+        self.in_history |= {commit: commit in found for commit in asked}
+        return self.in_history
 
     def is_in_history(self, origin: Origin) -> bool:
-        if origin.commit and origin.commit not in self._in_history:
+        if origin.commit and origin.commit not in self.in_history:
             self.prepare([origin])
-        return origin.entry.is_rule or self._in_history.get(origin.commit or "", False)
+        return origin.entry.is_rule or self.in_history.get(origin.commit or "", False)
 
     def place(self, origin: Origin, trail: Trail | None, seen: LastSeen | None = None) -> Placement:
         if trail is None:
@@ -117,6 +120,13 @@ class Placer:
             TextTrail(arrival.match.source, arrival.match.lines), arrival.commit, seen
         )
         return (placement_of(origin, trail, match) if match else GONE)._replace(adopted=True)
+
+    def place_at_home(self, origin: Origin, trail: Trail | None) -> Placement | None:
+        """What `place` would answer, if it can tell without looking at other files."""
+        if trail is None or not self.is_in_history(origin):
+            return None
+        match = self._at_home(self._with_text(origin, trail))
+        return placement_of(origin, trail, match) if match and match.likeness >= SURE else None
 
     def find(self, trail: Trail, since: str | None, seen: LastSeen | None = None) -> Match | None:
         """The code in its own file or, failing that, in one that changed `since` that commit."""
@@ -142,7 +152,7 @@ class Placer:
         return Arrival(latest[0].commit, moved) if latest else None
 
     def _at_home(self, trail: Trail) -> Match | None:
-        home = self._read(trail.path)
+        home = self.read(trail.path)
         return trail.follow(home) if home else None
 
     def _with_text(self, origin: Origin, trail: Trail) -> Trail:
@@ -164,17 +174,18 @@ class Placer:
             item = self._objects.item
             return not since or item(since, path) != item(self.commit, path)
 
-        def deleted() -> list[str]:
-            changes = self._objects.changes(since, self.commit) if since else []
-            return [change.path for change in changes if not change.new_blob]
+        @cache
+        def deleted() -> dict[str, str]:
+            return self._deletions.since(since) if since else {}
 
-        past = Past(before, has_changed, deleted, partial(self._renamed, since))
+        renamed = partial(self._renamed, since)
+        past = Past(before, has_changed, deleted, renamed, lambda path: deleted().get(path))
         file_is_gone = self._objects.item(self.commit, trail.path) is None
         return Search(trail, self._pool, past).find(file_is_gone)
 
     def _renamed(self, since: str | None, path: str) -> str | None:
         """A file that drifted too far to be recognised was still recognisable at each rename."""
-        if not since or not self._in_history.get(since):
+        if not since or not self.in_history.get(since):
             return None
         current = path
         for old, new in self._renames(None if None in self._pooled_since else since):
@@ -197,7 +208,7 @@ class Placer:
             return GONE
         if item.is_folder or origin.entry.is_rule:
             return Placement(State.CURRENT, site.file)
-        source = self._read(site.file)
+        source = self.read(site.file)
         if item == self._objects.item(origin.commit or "", site.file):
             return Placement(State.CURRENT, site.file)
         symbols = source.outline.named(site.code_symbol) if source and site.code_symbol else []

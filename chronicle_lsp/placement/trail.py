@@ -19,6 +19,7 @@ from chronicle_lsp.source.outline import Symbol
 from chronicle_lsp.source.text import Source, line_hash
 
 DISTINCTIVE_LENGTH = 12
+FILE_SAMPLE_LINES = 50
 
 _TOKEN = re.compile(r"[A-Z]?[a-z]+|\d+|\S")
 
@@ -90,10 +91,11 @@ class TextTrail:
         return self.symbol.name if self.symbol else None
 
     def clues(self) -> list[str]:
-        return _distinctive(self.source.skeleton[self.lines.as_slice], 8) if self.lines else []
+        return _distinctive(self.source.skeleton_of(self.lines.as_slice), 8) if self.lines else []
 
     def file_clues(self) -> list[str]:
-        return _distinctive(self.source.skeleton, 5)
+        evenly = slice(None, None, len(self.source.lines) // FILE_SAMPLE_LINES + 1)
+        return _distinctive(self.source.skeleton_of(evenly), 5)
 
     def resemblance(self, match: Match) -> float:
         sides = ((self.source, self.lines), (match.source, match.lines))

@@ -1,14 +1,15 @@
 """What we know of each language. Adding one is a row here, and perhaps a file in queries/."""
 
 import posixpath
+from functools import lru_cache
 from typing import NamedTuple
 
-_DOUBLE = r'"(?:[^"\\\n]|\\.)*"'
-_SINGLE = r"'(?:[^'\\\n]|\\.)*'"
+_DOUBLE = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"'
+_SINGLE = r"'[^'\\\n]*(?:\\.[^'\\\n]*)*'"
 _CHARACTER = r"'(?:[^'\\\n]|\\.[^'\n]{0,8})'"
-_TRIPLE_DOUBLE = r'"""(?s:[^\\]|\\.)*?"""'
-_TRIPLE_SINGLE = r"'''(?s:[^\\]|\\.)*?'''"
-_BACKTICKS = r"`(?s:[^`\\]|\\.)*`"
+_TRIPLE_DOUBLE = r'"""[^"\\]*(?s:(?:\\.|"(?!""))[^"\\]*)*"""'
+_TRIPLE_SINGLE = r"'''[^'\\]*(?s:(?:\\.|'(?!''))[^'\\]*)*'''"
+_BACKTICKS = r"`[^`\\]*(?s:\\.[^`\\]*)*`"
 
 # An unclosed block comment runs to the end, so that no opener is scanned for twice.
 _BLOCK = r"/\*(?s:.*?)(?:\*/|\Z)"
@@ -133,6 +134,7 @@ LANGUAGES = (
 _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes.split()}
 
 
+@lru_cache(maxsize=4096)
 def language_of(path: str) -> Language:
     name = posixpath.basename(path)
     suffix = posixpath.splitext(name)[1].lower()

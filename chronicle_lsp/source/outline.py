@@ -12,6 +12,7 @@ import tree_sitter
 
 from chronicle_lsp.model.values import Lines, name_parts, names_match
 from chronicle_lsp.source.languages import Language
+from chronicle_lsp.source.parsing import parse
 
 _CALLABLE_KINDS = frozenset({"function", "method", "macro"})
 _VALUE_KINDS = frozenset({"const", "field"})
@@ -100,11 +101,11 @@ class Outline:
         return next((it for it in reversed(self.symbols[:after]) if lines.end <= it.end), None)
 
 
-def parse_outline(text: str, language: Language) -> Outline:
+def parse_outline(path: str, lines: list[str], language: Language) -> Outline:
     if not language.grammar:
         return Outline([])
     parser, query = _tools(language)
-    root = parser.parse(f"{text}\n".encode()).root_node
+    root = parse(parser, path, lines).root_node
     found: dict[int, tuple[tree_sitter.Node, str, str]] = {}
     for _, captures in sorted(tree_sitter.QueryCursor(query).matches(root), key=lambda it: it[0]):
         named_by = captures.pop("name", [None])[0]

@@ -1,6 +1,5 @@
 """One version of one file."""
 
-import re
 import zlib
 from collections import Counter
 from functools import cached_property
@@ -16,8 +15,7 @@ if TYPE_CHECKING:
 
 MOST_BYTES = 10_000_000
 
-_LAYOUT = str.maketrans("", "", " \t\f\v()[]{},;'\"\\")
-_LINE_BREAK = re.compile(r"\r\n?")
+_LAYOUT = b" \t\f\v()[]{},;'\"\\"
 
 
 def reason_to_skip(size: int, start: bytes = b"") -> str | None:
@@ -40,7 +38,7 @@ class Source:
     def text(self) -> str:
         """With plain line breaks, and none at the end. A form feed is not a line break."""
         decoded = self.content.decode("utf-8-sig", errors="replace")
-        return _LINE_BREAK.sub("\n", decoded).removesuffix("\n")
+        return decoded.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")
 
     @cached_property
     def lines(self) -> list[str]:
@@ -61,16 +59,20 @@ class Source:
 
     @cached_property
     def code_skeleton(self) -> list[str]:
-        return self.code.translate(_LAYOUT).split("\n")
+        return _without_layout(self.code)
 
     @cached_property
     def skeleton(self) -> list[str]:
         """Each line without what a formatter may change: its code, or else its comment."""
-        plain = self.text.translate(_LAYOUT).split("\n")
+        plain = _without_layout(self.text)
         if self.code != self.text:
             plain = [code or line for code, line in zip(self.code_skeleton, plain, strict=True)]
         closers = self.language.closers.split()
         return ["" if line in closers else line for line in plain] if closers else plain
+
+    def skeleton_of(self, rows: slice) -> list[str]:
+        """Spares the rest of the file, and so may differ inside a string of several lines."""
+        return Source(self.path, "\n".join(self.lines[rows]).encode(), self.blob_id).skeleton
 
     @cached_property
     def telling(self) -> list[int]:
@@ -90,11 +92,16 @@ class Source:
         # Imported late: a read that the index can answer parses nothing.
         from chronicle_lsp.source.outline import parse_outline
 
-        return parse_outline(self.text, self.language)
+        return parse_outline(self.path, self.lines, self.language)
 
     def indent(self, index: int) -> int:
         line = self.lines[index].expandtabs(4)
         return len(line) - len(line.lstrip())
+
+
+def _without_layout(text: str) -> list[str]:
+    # As bytes, since `str.translate` is ten times slower once a character is not ASCII.
+    return text.encode().translate(None, _LAYOUT).decode().split("\n")
 
 
 BLANK_HASH = "-"

@@ -67,6 +67,21 @@ def test_edits_inside_a_range_keep_its_ends(data, path, above, size, below):
     }
 
 
+@given(st.data(), sizes, st.integers(4, 8), sizes)
+def test_typing_in_a_body_keeps_the_whole_function(data, above, size, below):
+    before, after = block("above", above), block("below", below)
+    body = [f"    {line}" for line in block("body", size)]
+    old = source("a.py", before, ["def target():"], body, after)
+    at = data.draw(st.integers(0, size - 2))
+    body[at : at + data.draw(st.integers(0, 1))] = [
+        f"    {it}" for it in block("new", data.draw(sizes))
+    ]
+    new_before = edited(data.draw, "a", before)
+    new = source("a.py", new_before, ["def target():"], body, after)
+    start = len(new_before) + 1
+    assert places(old, Lines(above + 1, above + 1 + size), new) == {Lines(start, start + len(body))}
+
+
 @given(paths, sizes, st.integers(1, 6), sizes, sizes)
 def test_deleted_lines_never_land_on_what_replaced_them(path, above, size, below, added):
     before, after = block("above", above), block("below", below)
