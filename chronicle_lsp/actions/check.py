@@ -14,7 +14,7 @@ from chronicle_lsp.actions.remotes import unfetched_warning
 from chronicle_lsp.claims.findings import Finding, Fix
 from chronicle_lsp.claims.loop import run_loop
 from chronicle_lsp.claims.origins import Origins
-from chronicle_lsp.claims.policy import POLICY_FILE, Policy
+from chronicle_lsp.claims.policy import Policy
 from chronicle_lsp.claims.review import Reviewer
 from chronicle_lsp.claims.trees import WorkingTree
 from chronicle_lsp.claims.verdicts import Action, Status
@@ -94,7 +94,7 @@ def check(project: Project, request: Check) -> Checked:
         raise ChronicleError("`check` reads the work tree, and this repository has none.")
     snapshot = project.snapshot()
     tree = WorkingTree(project.files, snapshot.commit)
-    policy = Policy.read(project.files.working(POLICY_FILE))
+    policy = Policy.read(project.files)
     limits = _limits(request, policy)
     scope = [_existing_path(project, typed) for typed in request.paths] or [ROOT]
     panel = configured_panel(project.repository)

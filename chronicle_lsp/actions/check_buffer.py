@@ -7,7 +7,7 @@ from chronicle_lsp.actions.project import Project
 from chronicle_lsp.claims.document import Document, decoded
 from chronicle_lsp.claims.marks import Excerpt, Mark, Point, Replacement
 from chronicle_lsp.claims.origins import Origins
-from chronicle_lsp.claims.policy import POLICY_FILE, Policy
+from chronicle_lsp.claims.policy import Policy
 from chronicle_lsp.claims.review import Judged, Reviewer
 from chronicle_lsp.claims.trees import WorkingTree
 from chronicle_lsp.claims.verdicts import Action, Place, Repair, Status
@@ -25,7 +25,7 @@ def marks_in(project: Project, path: str, search_on: int | None = None) -> list[
         return []
     policy = Policy()
     with suppress(ChronicleError):  # It may be half typed. The command line reports its errors.
-        policy = Policy.read(project.files.working(POLICY_FILE))
+        policy = Policy.read(project.files)
     head = project.repository.resolve("HEAD")[0] or ""
     origins = _origins(project.repository, head, policy.fenced)
     reviewer = Reviewer(WorkingTree(project.files, head), origins)

@@ -11,6 +11,7 @@ from chronicle_lsp.claims.locating import files_meant, locate, place_in
 from chronicle_lsp.claims.origins import Origin
 from chronicle_lsp.claims.renames import rename_repair
 from chronicle_lsp.claims.search import CodeSearch
+from chronicle_lsp.claims.spelling import path_edits
 from chronicle_lsp.claims.terms import definitions_in, names_in, score
 from chronicle_lsp.claims.trees import Tree
 from chronicle_lsp.claims.verdicts import Action, Past, Place, Repair, Status, Verdict
@@ -30,7 +31,11 @@ class Historian:
     def verdict(self, document: Document, citation: Citation, origin: Origin) -> Verdict | None:
         """None if the citation has no history."""
         if was := self._written_for(origin):
-            return self._judged(document, citation, was, origin.worded_at)
+            verdict = self._judged(document, citation, was, origin.worded_at)
+            if origin.commit or _would_stay_repaired(document.sentence(citation), verdict, was):
+                return verdict
+            hint = "Commit the document first, and it can be repaired."
+            return verdict._replace(status=Status.UNVERIFIED, repair=None, suggestion=hint)
         return self._as_a_repair(document, citation, origin.replaces) if origin.replaces else None
 
     def _written_for(self, origin: Origin) -> Past | None:
@@ -62,7 +67,7 @@ class Historian:
         if not followed or was.place.path != followed.place.path == document.path:
             return self._deleted(citation, was)
         place, sentence = followed.place, document.sentence(citation)
-        move = self._move(citation, was, place)
+        move = self._move(document, citation, was, place)
         if citation.symbol and not move and not place_in(place.source, citation):
             return self._deleted(citation, was)
         earlier = was.place if followed.is_exact else self._when_worded(sentence, was, worded_at)
@@ -96,13 +101,17 @@ class Historian:
             return followed._replace(place=followed.place._replace(lines=Lines(start, start)))
         return followed
 
-    def _move(self, citation: Citation, was: Past, place: Place) -> Repair | None:
-        old, symbol = was.place, None
-        if citation.symbol and not place_in(place.source, citation):
+    def _move(
+        self, document: Document, citation: Citation, was: Past, place: Place
+    ) -> Repair | None:
+        old, symbol, as_cited = was.place, None, place_in(place.source, citation)
+        if citation.symbol and not as_cited:
             if not (symbol := self._new_name(citation.symbol, old, place)):
                 return None
-        elif place.path == old.path and (citation.symbol or place.lines == old.lines):
-            return None
+        elif citation.symbol or (as_cited and _still_covers(as_cited, old, place)):
+            # A file name alone stays right when the file changes folders.
+            if not path_edits(document, citation, old.path, place.path, self._target):
+                return None
         how = "is now at" if place.bare_lines == old.bare_lines else "was edited and is now at"
         reasoning = f"The code that was at {old} in {was.name} {how} {place}."
         return Repair(Action.REPLACED_REFERENCE, reasoning, place, symbol)
@@ -138,14 +147,31 @@ class Historian:
         if not was or not followed:
             return None
         here, meant = locate(self._target, document, citation), followed.place
+        sentence = document.sentence(citation)
         if here and (here.path, here.lines) == (meant.path, meant.lines):
-            is_harmless = drift(document.sentence(citation), was.place, here).is_harmless
+            is_harmless = drift(sentence, was.place, here).is_harmless
             return _in_place(document, citation, was, here, is_harmless)
         for commit in self._recent(meant.path):  # The code may have moved again since.
             then = locate(self._tree_at(commit), document, citation)
             if then and then.bare_lines == was.place.bare_lines:
                 return self._judged(document, citation, Past(commit, then))
+        if here and followed.is_exact and sentence == of.document.sentence(of.citation):
+            return self._moved_again_uncommitted(document, citation, was, here, meant)
         return None
+
+    def _moved_again_uncommitted(
+        self, document: Document, citation: Citation, was: Past, here: Place, meant: Place
+    ) -> Verdict | None:
+        """Only the claim can tell that from a citation that someone pointed at other code."""
+        if here.lines.size != meant.lines.size or not here.path == meant.path == was.place.path:
+            return None
+        sentence = document.sentence(citation)
+        if _fit(sentence, meant) > _fit(sentence, here):
+            return self._judged(document, citation, was)
+        reason = f"The code that it cited in {was.name} is now at {meant}."
+        return (
+            None if names_in(sentence) else Verdict(Status.UNVERIFIED, reason, here, is_open=True)
+        )
 
     def _recent(self, path: str) -> Iterator[str]:
         repository, head = self._target.files.repository, self._target.commit
@@ -171,6 +197,20 @@ def _fit(claim: str, place: Place | None) -> tuple[int, bool]:
         return -1, False
     is_a_symbol = place.source.outline.spanning(place.lines) is not None
     return len(score(names_in(claim), place).found), is_a_symbol
+
+
+def _still_covers(as_cited: Place, old: Place, place: Place) -> bool:
+    """A range that ran one past the end has a line more, once the file grows, and has not moved."""
+    stayed = place.lines == old.lines and as_cited.lines.start == old.lines.start
+    return stayed or as_cited.lines == place.lines
+
+
+def _would_stay_repaired(claim: str, verdict: Verdict, named: Past) -> bool:
+    """Once committed, new lines that also suit the commit in front matter would move again."""
+    place, old = verdict.repair and verdict.repair.place, named.place
+    if not place or place.path != old.path or not old.source.whole.contains(place.lines):
+        return True
+    return _fit(claim, place) > _fit(claim, Place(old.source, place.lines))
 
 
 def _in_place(

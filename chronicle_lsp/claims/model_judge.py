@@ -3,6 +3,7 @@
 import hashlib
 import json
 from contextlib import suppress
+from http import HTTPStatus
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -103,9 +104,9 @@ class ModelJudge:
             self._outages += 1
             raise unreachable from None
         except openai.APIStatusError as error:
-            raise NoOpinion(
-                f"The model {self._model} failed with HTTP {error.status_code}."
-            ) from None
+            status = error.status_code
+            self._outages += status != HTTPStatus.BAD_REQUEST  # That one is about this claim.
+            raise NoOpinion(f"The model {self._model} failed with HTTP {status}.") from None
         except (openai.OpenAIError, ValueError, LookupError, TypeError, AttributeError):
             # The client does not validate a body, so a wrong shape fails in any of these ways.
             raise NoOpinion(f"The model {self._model} gave a reply that cannot be read.") from None

@@ -7,7 +7,7 @@ from typing import Self
 
 from chronicle_lsp.errors import ChronicleError, listing
 from chronicle_lsp.model.values import folders_of
-from chronicle_lsp.source.text import Source
+from chronicle_lsp.source.files import Files
 
 POLICY_FILE = ".chronicle.toml"
 
@@ -29,7 +29,10 @@ class Policy:
     """Keys that were ignored."""
 
     @classmethod
-    def read(cls, source: Source | None) -> Self:
+    def read(cls, files: Files) -> Self:
+        source = files.working(POLICY_FILE)
+        if not source and files.exists_in_work_tree(POLICY_FILE):
+            raise ChronicleError(f"{POLICY_FILE} cannot be read as text. Save it as UTF-8.")
         try:
             tables = tomllib.loads(source.text) if source else {}
         except (tomllib.TOMLDecodeError, RecursionError) as error:

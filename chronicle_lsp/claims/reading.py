@@ -27,6 +27,7 @@ _NUMBERS = re.compile(f"(?>{_RANGE}){_END}")
 _NEXT_ITEM = re.compile(
     rf"(?:,\s?|`,\s`|,?\s(?:and|&)\s):?(?>{_RANGE}){_END}(?!\s(?!and\b|&)[^\W\d])"
 )
+_LINE_THEN_A_COUNT = re.compile(r"(?<=:)\d+(?= [-–] \d+ [^\W\d])")  # a.py:7 - 30 second limit
 _ATTACHED = re.compile(r"`?:(?=~?L?\d)|(?:\?plain=1)?#(?=L\d)|: (?=\d+[-–]\d)")
 _LINE_WORD = r"(?:(?:around|approx\.|near)\s|~)?(?:[Ll]ines?:?\s{1,9}|(?=L\d))"
 _IN_WORDS = re.compile(rf"[`*]{{0,3}}[,:]?\s{{1,9}}(?:[-–—]\s|at\s|on\s)?[(`]?{_LINE_WORD}")
@@ -235,7 +236,8 @@ class _Scan:
         return self._list_at(text, joint.end()) if joint else []
 
     def _list_at(self, text: str, start: int) -> list[Numbers]:
-        items, found = [], _NUMBERS.match(text, start)
+        line = _LINE_THEN_A_COUNT.match(text, start)
+        items, found = [], _NUMBERS.match(text, start, line.end() if line else len(text))
         while found:
             items.append(self._numbers(found))
             found = _NEXT_ITEM.match(text, found.end())

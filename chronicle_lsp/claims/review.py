@@ -71,10 +71,8 @@ class Reviewer:
         return self._without_split_names([self._proposed(it, only_line) for it in review])
 
     def _proposed(self, judged: Judged, only_line: int | None) -> Judged:
-        if not judged.verdict.status.needs_judgement or only_line not in (
-            None,
-            judged.finding.line,
-        ):
+        line = judged.document.line_at(judged.citation.span.start)
+        if not judged.verdict.status.needs_judgement or only_line not in (None, line):
             return judged
         strategies = Strategies(
             self.judge, self._panel, judged.document, judged.citation, judged.origin.commit
@@ -111,16 +109,15 @@ class Reviewer:
         if not place or place.path == (old_path := self._old_path(judged)):
             return judged
         is_named_for_itself = judged.citation.borrows_name and old_path and self.tree.has(old_path)
-        if len(destinations) == 1 and not is_named_for_itself:
+        if destinations != {place.path} or is_named_for_itself:
+            hint = f"Cite {place} separately: other text relies on the path that it uses."
+        elif any((old_path or "").endswith(f" {it.path}") for it in judged.citation.names):
+            hint = f"Cite {place}: with a space in the old path, it is not clear where that starts."
+        else:
             return judged
+        status = verdict.status if verdict.status.needs_judgement else Status.INVALID_REFERENCE
         return judged._replace(
-            verdict=verdict._replace(
-                status=verdict.status
-                if verdict.status.needs_judgement
-                else Status.INVALID_REFERENCE,
-                repair=None,
-                suggestion=f"Cite {place} separately: other text relies on the path that it uses.",
-            )
+            verdict=verdict._replace(status=status, repair=None, suggestion=hint)
         )
 
     def edits(self, judged: Judged) -> list[Edit]:

@@ -44,19 +44,23 @@ def edits_for(
     edits = list(_claim_edits(text, citation, repair))
     if place := repair.place:
         edits += [Edit(it.span, _numbers(text, it, place.lines)) for it in citation.numbers]
-        if place.path != old_path:
-            edits += [
-                Edit(
-                    name.span,
-                    _escaped(text, name, _path(name, old_path, place.path, document, tree)),
-                )
-                for name in citation.names
-            ]
+        edits += path_edits(document, citation, old_path, place.path, tree)
     if repair.symbol and citation.symbol and citation.symbol_span:
         separator = re.search(r"::|[.#]", citation.symbol)
         spelled = (separator[0] if separator else ".").join(name_parts(repair.symbol))
         edits.append(Edit(citation.symbol_span, spelled))
     return [edit for edit in edits if edit.span.of(text) != edit.text]
+
+
+def path_edits(
+    document: Document, citation: Citation, old: str | None, new: str, tree: Tree
+) -> list[Edit]:
+    respelled = ((it, _path(it, old, new, document, tree)) for it in citation.names if old != new)
+    return [
+        Edit(name.span, _escaped(document.text, name, path))
+        for name, path in respelled
+        if path != name.path
+    ]
 
 
 def _claim_edits(text: str, citation: Citation, repair: Repair) -> Iterator[Edit]:
@@ -91,7 +95,7 @@ def _path(name: Name, old: str | None, new: str, document: Document, tree: Tree)
     if is_relative and not is_absolute(name) and (is_beside or not old):
         relative = posixpath.relpath(f"/{new}", f"/{folder}")
         return f"./{relative}" if written[:2] == "./" and relative[:3] != "../" else relative
-    if old and f"/{written}".endswith(f"/{old}"):
+    if old and f"/{written}".endswith((f"/{old}", f"/@{old}")):
         return written.removesuffix(old) + new
     parts = new.split("/")
     for length in range(written.count("/") + 1, len(parts)) if old or "/" not in written else ():

@@ -11,7 +11,14 @@ from chronicle_lsp.claims.drift import drift
 from chronicle_lsp.claims.judging import Judge
 from chronicle_lsp.claims.locating import files_meant, place_in
 from chronicle_lsp.claims.opinions import Panel
-from chronicle_lsp.claims.terms import definitions_in, judge_by_names, names_in, quoted, score
+from chronicle_lsp.claims.terms import (
+    definitions_in,
+    judge_by_names,
+    names_in,
+    quoted,
+    score,
+    with_symbols_marked,
+)
 from chronicle_lsp.claims.verdicts import Action, Past, Place, Repair, Status, Verdict
 from chronicle_lsp.model.mentions import WORD
 from chronicle_lsp.model.values import Lines, name_parts
@@ -34,7 +41,9 @@ class Strategies:
         self._tree, self._search, self._panel = judge.target, judge.search, panel
         self._citation, self._claim = citation, document.claim(citation)
         self._sentence = document.sentence(citation)
-        self._names = [*name_parts(citation.symbol or "")[-1:]] or names_in(self._claim)
+        self._names = [*name_parts(citation.symbol or "")[-1:]] or names_in(
+            with_symbols_marked(self._claim)
+        )
         paths = files_meant(judge.target, document, citation)
         self._source = judge.target.source(paths[0]) if len(paths) == 1 else None
         self._near = paths[0] if paths else citation.path
@@ -60,7 +69,7 @@ class Strategies:
             return True
         if self._panel:
             return self._panel.supports(self._claim, place)
-        return judge_by_names(self._claim, place).status is Status.OK
+        return judge_by_names(with_symbols_marked(self._claim), place).status is Status.OK
 
     def _succeeds(self, old: Place, new: Place) -> bool:
         return self._supports(new) and not drift(self._sentence, old, new).departures

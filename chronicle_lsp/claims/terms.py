@@ -16,6 +16,7 @@ SUPPORTS = 0.8
 LEAST_LENGTH_FOR_A_NEAR_MATCH = 8
 
 _PATH = re.compile(r"(?<![\w./-])[\w./-]+\.\w+")
+_CALLED_A_SYMBOL = re.compile(r"\b([Tt]he )(\w+)(?= (?:function|method|class|struct|interface)\b)")
 
 
 class Score(NamedTuple):
@@ -34,6 +35,11 @@ def without_paths(claim: str) -> str:
 def names_in(claim: str) -> list[str]:
     """Numbers are left out: prose counts things that code does not spell."""
     return [word for word in mentions(without_paths(claim)) if not word[0].isdigit()]
+
+
+def with_symbols_marked(claim: str) -> str:
+    """For "the total function". It may be a description, so it is searched for and never judged."""
+    return claim if names_in(claim) else _CALLED_A_SYMBOL.sub(r"\1`\2`", claim)
 
 
 def score(names: list[str], place: Place) -> Score:

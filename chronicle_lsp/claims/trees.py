@@ -48,11 +48,11 @@ class Tree:
     def _by_file_name(self) -> dict[str, list[str]]:
         found = defaultdict(list)
         for path in sorted(self.paths):
-            found[posixpath.basename(path)].append(path)
+            found[_last_word(path)].append(path)
         return found
 
     def named(self, file_name: str) -> list[str]:
-        return [it for it in self._by_file_name.get(file_name, []) if self.has(it)]
+        return [it for it in self._by_file_name.get(_last_word(file_name), []) if self.has(it)]
 
     def meant_by(self, name: Name, document: str) -> list[str]:
         """The files that a path in `document` may mean."""
@@ -72,9 +72,11 @@ class Tree:
         if _ABSOLUTE.match(path):  # Its author's checkout, which may have been anywhere.
             return sorted((it for it in namesakes if path.endswith(f"/{it}")), key=len)[-1:]
         tail = re.sub(r"^(?:\.{1,2}/|@/)+", "", path)
-        if tail in namesakes:
-            return [tail]
-        return [it for it in namesakes if it.endswith((f"/{tail}", f" {tail}"))]
+        # Agents' instructions mention a file as `@path`.
+        if whole := [it for it in (tail, tail.removeprefix("@")) if self.has(it)]:
+            return whole[:1]
+        ending = [it for it in namesakes if it.endswith(f"/{tail}")]
+        return ending or [it for it in namesakes if it.endswith(f" {tail}")]
 
 
 class WorkingTree(Tree):
@@ -106,6 +108,11 @@ class WorkingTree(Tree):
 
     def changed_since(self, commit: str) -> set[str]:
         return {*super().changed_since(commit), *self.edited, *(self.paths - self._tracked.keys())}
+
+
+def _last_word(path: str) -> str:
+    """Outside a link, only what follows a path's last space is read as the path."""
+    return posixpath.basename(path).rpartition(" ")[2]
 
 
 def _beside(document: str, path: str) -> str:

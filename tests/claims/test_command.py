@@ -45,7 +45,12 @@ def test_the_policy_sets_limits_and_options_override_them(shop):
 
 
 @pytest.mark.parametrize(
-    ("policy", "said"), [("[check", "not valid TOML"), ('[check]\nskip = "a"', "a list of paths")]
+    ("policy", "said"),
+    [
+        ("[check", "not valid TOML"),
+        ('[check]\nskip = "a"', "a list of paths"),
+        ("[check]".encode("utf-16"), "Save it as UTF-8"),
+    ],
 )
 def test_a_broken_policy_is_explained(shop, policy, said):
     shop.write({".chronicle.toml": policy})
@@ -66,6 +71,18 @@ def test_nothing_outside_the_repository_or_ignored_is_read(shop):
         assert statuses(shop, "--correct") == ["invalid_reference"] * 4 + ["unverified"]
         assert shop.text("doc.md") == text
         shop.commit()
+
+
+def test_a_tracked_file_that_became_a_link_is_neither_read_nor_written(rotten):
+    outside = rotten.path.parent / "elsewhere"
+    for name in ("app", "plans"):
+        outside.mkdir(exist_ok=True)
+        (rotten.path / name).rename(outside / name)
+        (rotten.path / name).symlink_to(outside / name)
+    (rotten.path / "link.md").symlink_to(outside / "plans/old/a.md")
+    assert statuses(rotten, "--correct") == ["invalid_reference"]
+    assert "outside the repository" in rotten.refused("check", "--correct", "link.md")
+    assert (outside / "plans/old/a.md").read_bytes() == b"Sums app/cart.py:7\r\n"
 
 
 def test_a_document_that_cannot_be_read_is_reported(shop):

@@ -74,6 +74,16 @@ def test_an_uncommitted_repair_follows_a_second_move(shop):
     assert ":11-13" in repaired(shop)
 
 
+@pytest.mark.parametrize(("cited", "after"), [("6-8", "11-13"), ("7", "10")])
+def test_a_second_uncommitted_move_is_repaired_or_pointed_out(shop, cited, after):
+    shop.commit({"doc.md": DOC.replace("6-8", cited)})
+    push_down(shop)
+    shop.cli("check", "--correct")
+    push_down(shop, 2)
+    assert "app/cart.py:1" in shop.json("check")["findings"][0]["reason"].partition("now at")[2]
+    assert repaired(shop) == DOC.replace("6-8", after)
+
+
 def test_a_citation_that_someone_repointed_is_not_moved_back(shop):
     shop.commit({"doc.md": DOC})
     shop.replace("doc.md", "6-8", "18-19")
@@ -270,3 +280,21 @@ def test_a_file_label_names_the_file_for_the_lines_under_it(shop):
     push_down(shop)
     assert statuses(shop) == ["moved"]
     assert repaired(shop) == text.format(10)
+
+
+def test_a_repair_that_front_matter_would_repeat_waits_for_a_commit(shop):
+    text = f"---\ngit_commit: {shop.head}\n---\n\n`total` starts at app/cart.py:11.\n"
+    push_down(shop, 2)
+    shop.commit()
+    shop.write({"doc.md": text})
+    assert "Commit the document first" in shop.cli("check", "--correct")
+    assert shop.text("doc.md") == text
+    shop.commit()
+    assert repaired(shop) == text.replace(":11.", ":13.")
+
+
+def test_a_range_to_the_end_is_left_alone_when_the_file_grows(shop):
+    text = "Rounds half up (app/cart.py:18-20).\n"
+    shop.commit({"doc.md": text})
+    shop.write({"app/cart.py": f"{CART}\n\n{SHIPPING}"})
+    assert (statuses(shop), repaired(shop)) == (["ok"], text)

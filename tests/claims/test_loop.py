@@ -152,3 +152,11 @@ def test_a_new_report_that_uses_an_old_name_is_reworded(shop):
     report = corrected(shop, "`subtotal` adds up the items [app/cart.py:6-8].\n", "--strict")
     assert actions(report) == ["rewrote_claim"]
     assert repaired(shop) == "`net_sum` adds up the items [app/cart.py:6-8].\n"
+
+
+def test_a_symbol_that_plain_words_name_is_searched_for(shop):
+    text = (
+        "The total function applies the coupon [{}].\n\nThe main function adds [app/cart.py:7].\n"
+    )
+    corrected(shop, text.format("app/cart.py:100-120"), "--strict")
+    assert shop.text("doc.md") == text.format("app/cart.py:11-15")

@@ -150,3 +150,20 @@ def test_no_tracked_file_can_turn_it_on(shop, model):
     shop.git("add", ".chronicle.toml", "team.gitconfig")
     assert shop.git("config", "chronicle.judge.model") == "small"
     assert (statuses(shop), model.asked) == (["unverified"], [])
+
+
+@pytest.mark.parametrize(("status", "requests"), [(401, 2), (400, 5)])
+def test_an_endpoint_that_keeps_failing_is_left_alone(shop, model, status, requests):
+    shop.write({"doc.md": "".join(f"- Point {n} [app/cart.py:{n}].\n" for n in range(1, 6))})
+    model.answer = lambda _: status
+    assert (statuses(shop), len(model.asked)) == (["unverified"] * 5, requests)
+
+
+def test_nothing_outside_the_repository_is_sent(shop, model):
+    (shop.path.parent / "secret.py").write_text("def coupons():\n    return 'hunter2'\n")
+    (shop.path / "link.py").symlink_to(shop.path.parent / "secret.py")
+    shop.write({"doc.md": f"{DOC}- Coupons [link.py:1-2].\n- Coupons [../secret.py:1-2].\n"})
+    model.answer = lambda _: opinion("contradicts")
+    shop.cli("check", "--correct")
+    assert model.asked
+    assert "hunter2" not in str(model.asked)

@@ -26,7 +26,7 @@ Prose: `app/cart.py` (lines {6}-{8}), **cart.py** - Lines {11}-{15}, cart.py lin
 lines {18}-{19} of `cart.py`, cart.py:{11}+, cart.py (~line {12}) and cart.py#L{6}-L{8}.
 
 Paths ../app/cart.py:{7}, ./app/cart.py:{7}, /home/pat/shop/app/cart.py:{7}, app\\cart.py:{7},
-...art.py:{7}, _cart.py:{7}_ and 见cart.py:{7}。
+...art.py:{7}, _cart.py:{7}_, @app/cart.py:{7} and 见cart.py:{7}。
 
 In `app/cart.py` the sum comes first (lines {6}-{8}).
 
@@ -37,7 +37,7 @@ In `app/cart.py` the sum comes first (lines {6}-{8}).
 |---|---|---|
 | `cart.py` | {6} | The sum |
 
-> Quoted app/cart.py:{6}-{8}
+> Quoted app/cart.py:{6}-{8}, and app/cart.py:{7} - 12 items at most
 
 ## In app/cart.py
 
@@ -108,7 +108,7 @@ def test_a_link_to_this_repository_s_main_branch_is_repaired(shop):
 
 def test_a_new_path_keeps_each_spelling(shop):
     text = (
-        "[{name}:6-8](../{path}#L6-L8), `{path}:7, 11`, `{name}:total`, /home/pat/shop/{path}:7\n"
+        "[{name}:6-8](../{path}#L6-L8), `{path}:7, 11`, `{name}:total`, @{path}:7, /home/pat/shop/{path}:7\n"
         "\nIn `{path}` the sum comes first (lines 6-8).\n"
     )
     shop.commit({"docs/doc.md": text.format(name="cart.py", path="app/cart.py")})
@@ -117,11 +117,27 @@ def test_a_new_path_keeps_each_spelling(shop):
     assert repaired(shop, document="docs/doc.md") == after
 
 
-@pytest.mark.parametrize("path", ["app/[id]/page.py", "app/(shop)/+page.py", "Makefile", "é_b.py"])
+@pytest.mark.parametrize(
+    "path", ["app/[id]/page.py", "app/(shop)/+page.py", "Makefile", "é_b.py", "my app/a b.py"]
+)
 def test_unusual_paths(repo, path):
     repo.commit({path: CART, "doc.md": f"See `{path}:6-8`.\n"})
     push_down(repo, path=path)
     assert repaired(repo) == f"See `{path}:9-11`.\n"
+
+
+def test_a_file_name_alone_stays_right_in_another_folder(shop):
+    shop.commit({"doc.md": "Sums cart.py:6-8, or app/cart.py:7.\n"})
+    shop.commit({"app/cart.py": None, "src/app/cart.py": CART})
+    assert statuses(shop) == ["ok", "moved"]
+    assert repaired(shop) == "Sums cart.py:6-8, or src/app/cart.py:7.\n"
+
+
+def test_a_path_with_a_space_is_never_half_replaced(repo):
+    repo.commit({"my app/cart.py": CART, "doc.md": "See `my app/cart.py:6-8`.\n"})
+    repo.commit({"my app/cart.py": None, "lib/basket.py": CART})
+    assert repaired(repo) == "See `my app/cart.py:6-8`.\n"
+    assert "Cite lib/basket.py:6-8" in repo.cli("check")
 
 
 @pytest.mark.parametrize(

@@ -76,3 +76,12 @@ async def test_diagnostics_follow_a_commit_and_can_be_turned_off(rotten, start_e
     await editor.expect("doc.md", "3 citation", "3 citation", "5 citation")
     rotten.git("config", "chronicle.severity.citation", "off")
     await editor.expect("doc.md")
+
+
+async def test_a_path_that_leaves_the_repository_shows_no_code(rotten, start_editor):
+    (rotten.path.parent / "secret.py").write_text("password = 1\n")
+    (rotten.path / "link.py").symlink_to(rotten.path.parent / "secret.py")
+    editor = await start_editor(rotten.path)
+    editor.open("doc.md", "../secret.py:1\n\nlink.py:1\n")
+    await editor.expect("doc.md", "1 citation", "3 citation")
+    assert [await editor.hover("doc.md", line) for line in (1, 3)] == [None, None]
