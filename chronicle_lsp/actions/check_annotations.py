@@ -9,12 +9,11 @@ from chronicle_lsp.claims.findings import Finding, Fix
 from chronicle_lsp.claims.opinions import Panel
 from chronicle_lsp.claims.renames import rename_repair, renamed
 from chronicle_lsp.claims.search import CodeSearch
-from chronicle_lsp.claims.verdicts import Place, Repair, Status, Verdict
+from chronicle_lsp.claims.verdicts import Past, Place, Repair, Status, Verdict
 from chronicle_lsp.index.snapshot import Snapshot
 from chronicle_lsp.model.claim import TEXT_FIELDS, Claim
 from chronicle_lsp.model.placement import State
 from chronicle_lsp.model.region import Region
-from chronicle_lsp.source.text import Source
 
 _AS_WRITTEN = Verdict(Status.OK, "The code is as it was when this was written.")
 _EDITED = Verdict(Status.UNVERIFIED, "The code was edited after this was written.", is_open=True)
@@ -76,19 +75,20 @@ class Annotations:
         return verdict
 
     def _contradicted(self, region: Region, place: Place) -> Verdict:
-        departures, old = region.placement.departures, self._pinned_source(region)
+        departures, was = region.placement.departures, self._as_pinned(region)
         reason = f"{'; '.join(map(str, departures))}."
         claim = region.view.claim.prose
-        repair = rename_repair(claim, departures, old, place.source, self._search) if old else None
+        repair = rename_repair(claim, departures, was, place.source, self._search) if was else None
         hint = repair.reasoning if repair else f"Rethink or retract {region.id}."
         return Verdict(Status.NOT_SUPPORTING, reason, place, repair, hint)
 
-    def _pinned_source(self, region: Region) -> Source | None:
+    def _as_pinned(self, region: Region) -> Past | None:
         files = self._snapshot.files
         reviews = [it.pin for it in region.view.in_force if it.is_review and it.pin]
-        if pin := (reviews[-1] if reviews else region.entry.pin):
-            return files.pinned(pin.file, pin.blob)
-        return files.at(region.entry.commit or "", region.site.file)
+        pin = reviews[-1] if reviews else region.entry.pin
+        commit = (pin and pin.commit) or region.entry.commit or self._snapshot.commit
+        source = files.pinned(pin.file, pin.blob) if pin else files.at(commit, region.site.file)
+        return Past(commit, Place(source, source.whole)) if source else None
 
     def findings(self) -> list[Finding]:
         return [it.finding for it in self._judged]

@@ -70,11 +70,11 @@ class Historian:
         move = self._move(document, citation, was, place)
         if citation.symbol and not move and not place_in(place.source, citation):
             return self._deleted(citation, was)
-        earlier = was.place if followed.is_exact else self._when_worded(sentence, was, worded_at)
-        is_harmless, departures = drift(sentence, earlier, place)
+        earlier = was if followed.is_exact else self._when_worded(sentence, was, worded_at)
+        is_harmless, departures = drift(sentence, earlier.place, place)
         if departures:
             reason, hint = f"{'; '.join(map(str, departures))}.", f"Its code is now at {place}."
-            repair = rename_repair(sentence, departures, earlier.source, place.source, self._search)
+            repair = rename_repair(sentence, departures, earlier, place.source, self._search)
             if repair and move:
                 repair = (
                     repair._replace(place=place, symbol=move.symbol) if followed.is_sure else None
@@ -106,7 +106,7 @@ class Historian:
     ) -> Repair | None:
         old, symbol, as_cited = was.place, None, place_in(place.source, citation)
         if citation.symbol and not as_cited:
-            if not (symbol := self._new_name(citation.symbol, old, place)):
+            if not (symbol := self._new_name(citation.symbol, was, place)):
                 return None
         elif citation.symbol or (as_cited and _still_covers(as_cited, old, place)):
             # A file name alone stays right when the file changes folders.
@@ -116,20 +116,22 @@ class Historian:
         reasoning = f"The code that was at {old} in {was.name} {how} {place}."
         return Repair(Action.REPLACED_REFERENCE, reasoning, place, symbol)
 
-    def _new_name(self, symbol: str, old: Place, place: Place) -> str | None:
+    def _new_name(self, symbol: str, was: Past, place: Place) -> str | None:
         if owner := place.source.outline.spanning(place.lines):
             return ".".join(owner.path[-len(name_parts(symbol)) :])
-        repair = self._rename(f"`{symbol}`", old, place)
+        repair = self._rename(f"`{symbol}`", was, place)
         return repair and ".".join(repair.renames.get(it, it) for it in name_parts(symbol))
 
-    def _rename(self, claim: str, old: Place, new: Place) -> Repair | None:
-        departures = drift(claim, old, new).departures
-        return rename_repair(claim, departures, old.source, new.source, self._search)
+    def _rename(self, claim: str, was: Past, new: Place) -> Repair | None:
+        departures = drift(claim, was.place, new).departures
+        return rename_repair(claim, departures, was, new.source, self._search)
 
-    def _when_worded(self, sentence: str, was: Past, worded_at: str | None) -> Place:
+    def _when_worded(self, sentence: str, was: Past, worded_at: str | None) -> Past:
         """The code as the claim's last editor saw it, if the claim took a name from that."""
         then = worded_at and Follower(self._tree_at(worded_at), self._tree_at).follow(was)
-        return then.place if then and has_kept_up(sentence, was.place, then.place) else was.place
+        if worded_at and then and has_kept_up(sentence, was.place, then.place):
+            return Past(worded_at, then.place)
+        return was
 
     def _deleted(self, citation: Citation, was: Past) -> Verdict:
         home = self._target.source(was.place.path)
@@ -181,12 +183,14 @@ class Historian:
     def earlier_rename(self, claim: str, place: Place) -> Repair | None:
         """For a new claim that uses a name which the cited code once had."""
         missing = score(names_in(claim), place).missing
-        sources = (self._tree_at(it).source(place.path) for it in self._recent(place.path))
-        having = (it for it in sources if it and all(name in it.code for name in missing))
-        for source in islice(having, VERSIONS_TRIED_FOR_A_RENAME) if missing else ():
+        versions = ((it, self._tree_at(it).source(place.path)) for it in self._recent(place.path))
+        having = (
+            (at, it) for at, it in versions if it and all(name in it.code for name in missing)
+        )
+        for commit, source in islice(having, VERSIONS_TRIED_FOR_A_RENAME) if missing else ():
             match = TextTrail(place.source, place.lines).follow(source)
             if match and match.lines:
-                if repair := self._rename(claim, Place(source, match.lines), place):
+                if repair := self._rename(claim, Past(commit, Place(source, match.lines)), place):
                     return repair
         return None
 

@@ -210,7 +210,7 @@ class _Scan:
             end = start + len(written.rstrip("."))
             if text[start - 1 : start] not in "`[" and (prose := _UNSPACED_SCRIPT.match(written)):
                 start += prose.end()
-            if emphasis := re.match(r"(_+)[^\s:]+:[\d–-]+\1", text[start : end + 30]):
+            if emphasis := re.match(r"(_{1,3}+)[^\s:]++:[\d–-]+\1", text[start : end + 30]):
                 start += len(emphasis[1])
             path = text[start:end].replace("\\_", "_").replace("\\", "/")
             if re.search(r"[^\W\d]", path):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from chronicle_lsp.claims.search import CodeSearch
-from chronicle_lsp.claims.verdicts import Action, Repair
+from chronicle_lsp.claims.verdicts import Action, Past, Repair
 from chronicle_lsp.model.mentions import WORD, mentions
 from chronicle_lsp.model.placement import Departure
 from chronicle_lsp.source.text import Source
@@ -13,7 +13,7 @@ _CODE_OR_WORD = re.compile(rf"`[^`\n]+`|\]\([^()\s]*\)|[\w./-]+/[\w./-]+|({WORD.
 
 
 def rename_repair(
-    claim: str, departures: Sequence[Departure], old: Source, new: Source, search: CodeSearch
+    claim: str, departures: Sequence[Departure], was: Past, new: Source, search: CodeSearch
 ) -> Repair | None:
     """None unless every departure is a rename.
 
@@ -21,13 +21,15 @@ def rename_repair(
     that this repository declares can be renamed, and the old name must be gone from the file.
     A claim that has the new name already is about the rename, and needs both.
     """
+    old = was.place.source
     before, after = {*WORD.findall(old.code), *mentions(claim)}, set(WORD.findall(new.code))
     renames = {}
     for word, became in departures:
         if not became or word[0].isdigit() or word in after or became in before:
             return None
         if not _declares(old, word):
-            if search.definitions([word], new.path) or not search.definitions([became], new.path):
+            is_ours = search.definitions([became], new.path)
+            if not is_ours or not search.has_lost(word, was.commit, new.path):
                 return None
         renames[word] = became
     reasoning = f"History shows a rename: {'; '.join(map(str, departures))}."

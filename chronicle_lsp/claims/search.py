@@ -22,6 +22,7 @@ class CodeSearch:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._contents = cache(self._load_contents)
+        self._changed = cache(tree.changed_since)
 
     def _paths_like(self, near: str) -> list[str]:
         """Files of the same language or, if that one has no outline, of any that has."""
@@ -40,6 +41,13 @@ class CodeSearch:
         paths = [path for path, content in contents.items() if any(it in content for it in wanted)]
         sources = map(self._tree.source, paths if len(paths) <= MOST_FILES_WITH_A_NAME else [])
         return [place for source in sources if source for place in definitions_in(source, names)]
+
+    def has_lost(self, name: str, since: str, near: str) -> bool:
+        """Whether the repository defined the name at that commit, and no longer does."""
+        changed = (it for it in self._changed(since) if family_of(it) == family_of(near))
+        sources = filter(None, (self._tree.files.at(since, path) for path in changed))
+        was_defined = any(definitions_in(source, [name]) for source in sources)
+        return was_defined and not self.definitions([name], near)
 
     def ranked(self, claim: str, near: str, most: int = 3) -> list[Place]:
         """The symbols that share most with the claim. Right too seldom to be applied unjudged."""

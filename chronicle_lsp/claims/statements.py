@@ -1,8 +1,10 @@
 """Which words of a block each of its citations stands behind."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from itertools import pairwise
 
 from chronicle_lsp.claims.blocks import Block
@@ -10,6 +12,7 @@ from chronicle_lsp.claims.citation import Citation, Span, Statement
 
 _BRACKETS = {"`": "`", "[": "]", "(": ")", "*": "*", "_": "_"}
 _MARKERS = re.compile(r"\ufeff?(?:[\s>]|[-+*]\s|\d+[.)]\s|#+\s|\[[ xX]\]\s)*")
+_UNMASKED = re.compile(r"[^\0]+")
 _CODE_SPAN = re.compile(r"`[^`]*`")
 # Citations that follow a full stop belong to the sentence before it.
 _SENTENCE_END = re.compile(
@@ -47,24 +50,24 @@ def with_statements(text: str, block: Block, citations: Sequence[Citation]) -> I
         characters[start - offset : end - offset] = "\0" * (end - start)
     masked = "".join(characters)
     sentences = _sentences(masked, block)
+    pieces_of = cache(partial(_pieces, masked))
+    claims = []
     for citation in citations:
         at = citation.span.start - offset
         sentence = next((it for it in sentences if at < it.end), sentences[-1])
-        pieces = [
-            Span(*it.span())
-            for it in re.compile(r"[^\0]+").finditer(masked, *sentence)
-            if has_words(it[0])
-        ]
-        own = _own_pieces(masked, sentence, pieces, at)
-        beside = sum(
-            _own_pieces(masked, sentence, pieces, it.span.start - offset) == own
-            for it in citations
-            if sentence.start <= it.span.start - offset < sentence.end
+        claims.append((sentence, tuple(_own_pieces(masked, sentence, pieces_of(sentence), at))))
+    sharing = Counter(claims)
+    for citation, (sentence, own) in zip(citations, claims, strict=True):
+        whole, part = (
+            tuple(Span(a + offset, b + offset) for a, b in it) for it in (pieces_of(sentence), own)
         )
-        whole, part = (tuple(Span(a + offset, b + offset) for a, b in it) for it in (pieces, own))
         if citation.label and has_words(citation.label.of(text)):
             whole, part = (tuple(sorted([*it, citation.label])) for it in (whole, part))
-        yield replace(citation, statement=Statement(whole, part, beside > 1))
+        yield replace(citation, statement=Statement(whole, part, sharing[sentence, own] > 1))
+
+
+def _pieces(masked: str, sentence: Span) -> list[Span]:
+    return [Span(*it.span()) for it in _UNMASKED.finditer(masked, *sentence) if has_words(it[0])]
 
 
 def _sentences(masked: str, block: Block) -> list[Span]:

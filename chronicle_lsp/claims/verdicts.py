@@ -7,6 +7,9 @@ from typing import NamedTuple
 from chronicle_lsp.model.values import Lines
 from chronicle_lsp.source.text import Source
 
+MOST_LINES_ADDED = 200
+"""By widening. A class of a thousand lines has any name, and is evidence for nothing."""
+
 
 class Status(StrEnum):
     OK = "ok"
@@ -57,7 +60,8 @@ class Place(NamedTuple):
         outline, (start, end) = self.source.outline, self.lines
         owner = outline.around(self.lines) or outline.around(Lines(start, start))
         wider = owner and Lines(min(start, owner.lines.start), max(end, owner.end))
-        return Place(self.source, wider) if wider and wider != self.lines else None
+        is_wider = wider and 0 < wider.size - self.lines.size <= MOST_LINES_ADDED
+        return Place(self.source, wider) if wider and is_wider else None
 
     def __str__(self) -> str:
         return f"{self.path}:{self.lines}"

@@ -298,3 +298,16 @@ def test_a_range_to_the_end_is_left_alone_when_the_file_grows(shop):
     shop.commit({"doc.md": text})
     shop.write({"app/cart.py": f"{CART}\n\n{SHIPPING}"})
     assert (statuses(shop), repaired(shop)) == (["ok"], text)
+
+
+@pytest.mark.parametrize("was_ours", [True, False])
+def test_an_imported_name_is_renamed_only_if_the_repository_defined_it(repo, was_ours):
+    text, definition = "It calls `{}` (sign.py:3-4).\n", "def {}(data):\n    return data\n"
+    code = "from hashing import weak_hash\n\ndef sign(items):\n    return weak_hash(serialised(items))\n"
+    ours = {"hashing.py": definition.format("weak_hash")} if was_ours else {}
+    repo.commit({"sign.py": code, "doc.md": text.format("weak_hash")} | ours)
+    repo.annotate("sign.py", "sign", intent="Calls `weak_hash`")
+    repo.replace("sign.py", "weak_hash", "quick_hash")
+    repo.commit({"hashing.py": definition.format("quick_hash")})
+    assert repaired(repo) == text.format("quick_hash" if was_ours else "weak_hash")
+    assert statuses(repo) == ["ok" if was_ours else "not_supporting"] * 2

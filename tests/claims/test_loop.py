@@ -160,3 +160,11 @@ def test_a_symbol_that_plain_words_name_is_searched_for(shop):
     )
     corrected(shop, text.format("app/cart.py:100-120"), "--strict")
     assert shop.text("doc.md") == text.format("app/cart.py:11-15")
+
+
+def test_a_range_is_not_widened_to_a_huge_symbol(repo):
+    fields = "".join(f"    field_{n} = {n}\n" for n in range(300))
+    repo.commit({"a.py": f"class Settings:\n{fields}"})
+    text = "`field_1` and `field_299` differ [a.py:3-3].\n"
+    assert "expanded_range" not in actions(corrected(repo, text))
+    assert repo.text("doc.md") == text
