@@ -1,5 +1,6 @@
 """Processes that work for this one, and never outlive it."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -13,7 +14,7 @@ CONTEXT = multiprocessing.get_context("spawn")
 
 def start_workers(count: int, prepare: Callable[..., None], *arguments: Any) -> ProcessPoolExecutor:
     """Each calls `prepare(*arguments)` before its first job."""
-    return ProcessPoolExecutor(count, CONTEXT, _begin, (prepare, arguments))
+    return ProcessPoolExecutor(count, CONTEXT, _begin, (gc.get_threshold(), prepare, arguments))
 
 
 def give_way() -> None:
@@ -22,13 +23,16 @@ def give_way() -> None:
         os.nice(10)
 
 
-def _begin(prepare: Callable[..., None], arguments: tuple[Any, ...]) -> None:
+def _begin(
+    thresholds: tuple[int, int, int], prepare: Callable[..., None], arguments: tuple[Any, ...]
+) -> None:
     # stdin and stdout may be an editor's or an agent's connection.
     with open(os.devnull, "r+b") as nothing:  # noqa: PTH123
         os.dup2(nothing.fileno(), 0)
         os.dup2(nothing.fileno(), 1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer.
     threading.Thread(target=_end_with_the_parent, daemon=True).start()
+    gc.set_threshold(*thresholds)
     prepare(*arguments)
 
 

@@ -1,5 +1,6 @@
 """What the commands share: options, opening the project, and printing a result."""
 
+import gc
 import json
 import sys
 from collections.abc import Callable, Iterable
@@ -49,6 +50,8 @@ at_option = click.option("--at", metavar="REV", help="On this commit instead of 
 
 
 def open_project() -> Project:
+    # Otherwise a third of a long listing goes in looking for cycles, and a command ends soon.
+    gc.set_threshold(50_000)
     project = Project.open(Path.cwd())
     if sys.stderr.isatty():
         project.progress = click.get_current_context().with_resource(TerminalProgress())

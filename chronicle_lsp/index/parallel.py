@@ -1,6 +1,5 @@
 """Sharing a long run of placing among the machine's cores."""
 
-import gc
 import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -43,7 +42,6 @@ def for_each(
 def _open(folders: tuple[Path, Path, Path | None], commit: str) -> None:
     global _placer
     _placer = Placer(Files(Repository(*folders)), commit)
-    gc.set_threshold(100_000)  # Nearly all that it keeps is long-lived, and costly to scan.
 
 
 def _with_placer(work: Callable[[Placer, _Batch], _Result], batch: _Batch) -> _Result:

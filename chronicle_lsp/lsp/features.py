@@ -1,5 +1,6 @@
 """The standard requests about a document. Each is answered from the file's cached view."""
 
+import json
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -20,6 +21,10 @@ from chronicle_lsp.model.values import Lines
 _Reply = TypeVar("_Reply")
 
 
+class Encoded(bytes):
+    """A long reply that is sent many times, as the JSON that goes on the wire."""
+
+
 def is_at(region: Region, lines: Lines) -> bool:
     """An annotation on a whole file or folder is on the file's first line."""
     start, end = region.placement.lines or (1, 1)
@@ -35,6 +40,10 @@ def register_features(server: LanguageServer, session: Session) -> None:
         file = session.files.get(document.uri)
         view = await session.view_of(file) if file else None
         return (file, view) if file and view else None
+
+    def encoded(reply: object) -> Encoded:
+        plain = server.protocol._converter.unstructure(reply)
+        return Encoded(json.dumps(plain, separators=(",", ":")).encode())
 
     def marker_of(file: OpenFile) -> str:
         chosen = file.home.appearance.marker if file.home else "off"
@@ -75,12 +84,12 @@ def register_features(server: LanguageServer, session: Session) -> None:
         return [it for it in actions if not only or any(_is_of_kind(it, kind) for kind in only)]
 
     @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
-    async def code_lens(params: types.CodeLensParams) -> list[types.CodeLens]:
+    async def code_lens(params: types.CodeLensParams) -> Encoded | list[types.CodeLens]:
         found = await viewed(params.text_document)
         if not found or marker_of(found[0]) != "codeLens":
             return []
         file, view = found
-        return _once(file, "lenses", lambda: code_lenses(file.document, view))
+        return _once(file, "lenses", lambda: encoded(code_lenses(file.document, view)))
 
     @server.feature(types.TEXT_DOCUMENT_INLAY_HINT)
     async def inlay_hint(params: types.InlayHintParams) -> list[types.InlayHint]:

@@ -37,6 +37,8 @@ class Workers:
         # An editor that git started has these, and they would pin every file to one repository.
         for variable in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"):
             os.environ.pop(variable, None)
+        # A worker that is stopped halfway leaves locks, which Python removes but complains of.
+        os.environ.setdefault("PYTHONWARNINGS", "ignore:::multiprocessing.resource_tracker")
         self.reports: SimpleQueue[Report | None] = CONTEXT.SimpleQueue()
         self._quick = self._start()
         self._quick.submit(_load, "chronicle_lsp.lsp.jobs")

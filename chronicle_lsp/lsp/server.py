@@ -1,5 +1,6 @@
 """Starting the server, and the notifications that tell it what is open."""
 
+import json
 import logging
 import os
 from typing import Any
@@ -14,7 +15,7 @@ from chronicle_lsp.lsp.client import Client
 from chronicle_lsp.lsp.documents import Columns, Document
 from chronicle_lsp.lsp.executing import Executor
 from chronicle_lsp.lsp.extension import CAPABILITY, register_extension
-from chronicle_lsp.lsp.features import register_features
+from chronicle_lsp.lsp.features import Encoded, register_features
 from chronicle_lsp.lsp.processes import Workers
 from chronicle_lsp.lsp.publishing import DID_CHANGE, Publisher
 from chronicle_lsp.lsp.session import OpenFile, Session
@@ -35,11 +36,19 @@ class _ExtensionRequest:
 
 
 class _Protocol(LanguageServerProtocol):
-    """Leaves documents to `Document`, and the extension's parameters as plain JSON."""
+    """Leaves documents to `Document`, the extension's parameters plain, and `Encoded` alone."""
 
     def get_message_type(self, method: str) -> type[Any] | None:
         is_ours = method.startswith("chronicle/") and method != DID_CHANGE
         return _ExtensionRequest if is_ours else super().get_message_type(method)
+
+    def _send_response(self, msg_id: Any, result: Any = None, error: Any = None) -> None:
+        if not isinstance(result, Encoded) or not self.writer:
+            super()._send_response(msg_id, result, error)
+            return
+        self._result_types.pop(msg_id, None)
+        body = b'{"jsonrpc":"2.0","id":%s,"result":%s}' % (json.dumps(msg_id).encode(), result)
+        self.writer.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
 
     @lsp_method(types.INITIALIZE)
     def lsp_initialize(self, params: types.InitializeParams) -> Any:

@@ -45,7 +45,7 @@ class Problem(NamedTuple):
     message: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Entry:
     """One item of one note. Squashes and rebases repeat an entry on several commits."""
 

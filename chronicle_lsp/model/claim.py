@@ -44,7 +44,7 @@ class Dependency(NamedTuple):
         return f"{self.file}:{self.anchor or ' '}: {self.nature}"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Claim:
     intent: str | None = None
     reasoning: str | None = None

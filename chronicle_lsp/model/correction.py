@@ -24,7 +24,7 @@ class Actor(NamedTuple):
         return doubt.by_agent or not self.is_agent
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Correction:
     id: str
     field: str

@@ -7,7 +7,7 @@ from typing import Self
 from chronicle_lsp.model.values import Json, Lines, lines_json
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Baseline:
     """Enough about code as it was to tell what state it is in now."""
 
@@ -17,7 +17,7 @@ class Baseline:
     """The claim's words that were in the code, and how often each was in the whole file."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Pin:
     file: str
     lines: Lines | None

@@ -21,7 +21,7 @@ class Scoring(NamedTuple):
     floor: float = 0.1
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Region:
     entry: Entry
     """The entry that led here. New corrections are appended to it."""

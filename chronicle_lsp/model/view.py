@@ -21,7 +21,7 @@ class Conflict(NamedTuple):
     changes: tuple[Correction, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class View:
     claim: Claim
     events: tuple[Correction, ...] = ()
