@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-from collections import Counter
 from functools import lru_cache
 
 from rapidfuzz.distance import Levenshtein
@@ -15,6 +14,8 @@ from chronicle_lsp.source.text import Source
 from chronicle_lsp.source.tokens import meaning
 
 MOST_WORDS_TO_ALIGN = 5000
+NEIGHBOURS = 3
+"""The words and signs on each side that must be the same for a swap to be a rename."""
 
 _WORD_OR_SIGN = re.compile(rf"{WORD.pattern}|\S")
 
@@ -49,7 +50,7 @@ def judge(
         return Placement(State.CURRENT, target.path, lines, baseline=baseline)
     subject, same_file = _subject(target, lines), not original or original[0].path == target.path
     departures = tuple(
-        Departure(word, _successor(word, _subject(*original), subject) if original else None)
+        Departure(word, _successor(word, original, (target, lines)) if original else None)
         for word, was in (baseline.words if baseline else {}).items()
         # A word that only moved, into a helper or a constant, contradicts nothing.
         if not _count(word, subject)
@@ -88,18 +89,28 @@ def _count(word: str, text: str) -> int:
     return found
 
 
-def _successor(word: str, old: str, new: str) -> str | None:
-    """The new word that stands where `word` stood, between the same neighbours."""
-    before, after = _WORD_OR_SIGN.findall(old), _WORD_OR_SIGN.findall(new)
+def _successor(
+    word: str, old: tuple[Source, Lines | None], new: tuple[Source, Lines | None]
+) -> str | None:
+    """The word that took the place of `word` wherever it stood, in code that is otherwise alike."""
+    before, after = (_WORD_OR_SIGN.findall(_subject(*it)) for it in (old, new))
     if max(len(before), len(after)) > MOST_WORDS_TO_ALIGN:
         return None
-    swaps = Counter(
-        after[edit.dest_start]
-        for edit in Levenshtein.opcodes(before, after)
-        if edit.tag == "replace" and before[edit.src_start : edit.src_end] == [word]
-    )
-    (became, _), *others = swaps.most_common() or [("", 0)]
-    same_sort = bool(WORD.fullmatch(became)) and became[0].isdigit() == word[0].isdigit()
-    return (
-        became if same_sort and not others and (became not in before or word[0].isdigit()) else None
-    )
+    swaps = [
+        (edit.src_pos, edit.dest_pos)
+        for edit in Levenshtein.editops(before, after)
+        if edit.tag == "replace" and before[edit.src_pos] == word
+    ]
+    alone = [after[to] for at, to in swaps if _neighbours(before, at) == _neighbours(after, to)]
+    if len({after[to] for _, to in swaps}) != 1 or 2 * len(alone) < before.count(word):
+        return None
+    became = alone[0]
+    if not WORD.fullmatch(became) or became[0].isdigit() != word[0].isdigit():
+        return None
+    # If the file has had both names at once, they name two things.
+    coexisted = _count(became, _scope(*old)) or _count(word, _scope(*new))
+    return became if word[0].isdigit() or not coexisted else None
+
+
+def _neighbours(tokens: list[str], at: int) -> tuple[list[str], list[str]]:
+    return tokens[max(0, at - NEIGHBOURS) : at], tokens[at + 1 : at + 1 + NEIGHBOURS]

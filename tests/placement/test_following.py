@@ -181,6 +181,13 @@ def test_one_line_that_leaves_its_loop_has_changed(after):
         ),
         ("Must drain the queue", "        self.queue.drain()\n", "", []),
         ("Unlike `old_dial`, waits", "timeout=30", "timeout=60", []),
+        (
+            "Uses open_socket",
+            "open_socket(self.host, timeout=30)",
+            "Pool(size=3).take()",
+            [{"word": "open_socket", "became": None}],
+        ),
+        ("Uses open_socket", "open_socket", "publish", [{"word": "open_socket", "became": None}]),
         ("Waits 30 seconds", "timeout=30)\n", "timeout=WAIT)\n", [{"word": "30", "became": None}]),
     ],
 )
