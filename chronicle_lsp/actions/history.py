@@ -1,6 +1,7 @@
 """How annotations came to say what they say, and what depends on a piece of code."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from chronicle_lsp.actions.dependents import Code, Dependent, depending_on_code
 from chronicle_lsp.actions.listing import contexts_json
 from chronicle_lsp.actions.project import Project
 from chronicle_lsp.actions.read import require_on_symbol
+from chronicle_lsp.actions.scope import exists
 from chronicle_lsp.actions.targets import find_target, on_symbol
 from chronicle_lsp.git.history import commits_touching
 from chronicle_lsp.index.snapshot import Snapshot
@@ -35,6 +37,7 @@ class Chain(NamedTuple):
     regions: list[Region]
     """In every state, retracted ones too. Each holds its corrections, oldest first."""
     commits: dict[str, Context]
+    missing: Sequence[str] = ()
 
     def to_json(self) -> Json:
         regions = [region.to_json() for region in self.regions]
@@ -45,6 +48,7 @@ class Chain(NamedTuple):
             "regions": regions,
             "corrections": corrections,
             "commits": contexts_json(self.commits),
+            **_missing_json(self.missing),
         }
 
 
@@ -52,16 +56,27 @@ class Dependents(NamedTuple):
     file: str
     anchor: str | None
     dependents: list[Dependent]
+    missing: Sequence[str] = ()
 
     def to_json(self) -> Json:
         regions = [dependent.to_json() for dependent in self.dependents]
-        return {"file": self.file, "anchor": self.anchor, "regions": regions}
+        return {
+            "file": self.file,
+            "anchor": self.anchor,
+            "regions": regions,
+            **_missing_json(self.missing),
+        }
+
+
+def _missing_json(paths: Sequence[str]) -> Json:
+    return {"missing": list(paths)} if paths else {}
 
 
 def history(project: Project, request: History) -> Chain:
     snapshot, target = project.snapshot(), request.target
     is_id = re.fullmatch("[0-9a-f]+", target) and not (project.folder / target).exists()
     commits: list[str] = []
+    missing: list[str] = []
     if is_id or re.search(r":\d+(?:[-–:]\d+)?$", target):
         regions = [find_target(project, snapshot, target)]
     else:
@@ -71,11 +86,12 @@ def history(project: Project, request: History) -> Chain:
             regions = require_on_symbol(snapshot, path, request.anchor, regions)
         elif snapshot.commit:
             commits = commits_touching(snapshot.repository, snapshot.commit, path)
+        missing = [] if regions or commits or exists(snapshot, path) else [path]
     regions = regions[: request.limit]
     commits = [*(it.entry.commit for it in regions if it.entry.commit), *commits]
     contexts = snapshot.ask(lambda catalog: {it: catalog.context(it) for it in commits})
     said = [(commit, context) for commit, context in contexts.items() if any(context)]
-    return Chain(regions, dict(said[: request.limit]))
+    return Chain(regions, dict(said[: request.limit]), missing)
 
 
 def deps(project: Project, request: Deps) -> Dependents:
@@ -96,7 +112,8 @@ def deps(project: Project, request: Deps) -> Dependents:
     found = depending_on_code(snapshot, code)
     if request.anchor and not found:
         require_on_symbol(snapshot, path, request.anchor, regions)
-    return Dependents(path, request.anchor, found[: request.limit])
+    missing = [] if found or regions or exists(snapshot, path) else [path]
+    return Dependents(path, request.anchor, found[: request.limit], missing)
 
 
 def _ever_on(snapshot: Snapshot, path: str) -> list[Region]:

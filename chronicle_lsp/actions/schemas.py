@@ -268,12 +268,16 @@ class HistoryOutput(Output):
     regions: list[Annotation]
     corrections: list[ChainedCorrection]
     commits: list[CommitContext]
+    missing: list[str] = []
+    """The path, if it names no file or folder and nothing is known of it."""
 
 
 class DepsOutput(Output):
     file: str
     anchor: str | None
     regions: list[Dependent]
+    missing: list[str] = []
+    """The path, if it names no file or folder and nothing is known of it."""
 
 
 class Success(Output):

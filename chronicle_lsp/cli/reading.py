@@ -24,6 +24,7 @@ from chronicle_lsp.cli.common import (
     text_format,
 )
 from chronicle_lsp.cli.completion import complete_anchor, complete_id, complete_place
+from chronicle_lsp.errors import listing
 from chronicle_lsp.model.display import one_line
 from chronicle_lsp.model.placement import State
 
@@ -40,7 +41,12 @@ def read_options(command: Callable[..., None]) -> Callable[..., None]:
         lines_option,
         click.option("--kind", "kinds", multiple=True, help="Such as gotcha. Repeatable."),
         click.option("--tag", "tags", multiple=True, help="Any of these tags. Repeatable."),
-        click.option("--min-confidence", type=click.FloatRange(0, 1), default=0.0),
+        click.option(
+            "--min-confidence",
+            type=click.FloatRange(0, 1),
+            default=0.0,
+            help="Leave out those with a lower confidence.",
+        ),
         click.option(
             "--budget",
             type=click.IntRange(min=LEAST_BUDGET),
@@ -78,7 +84,7 @@ places_argument = click.argument(
 @click.option("--field", help="Score confidence for this field alone.")
 @read_options
 def read_command(places: tuple[str, ...], output: str, **options: Any) -> None:
-    """Show the annotations now on files, folders, a symbol or a change."""
+    """Show the annotations on files, folders, a symbol or a change."""
     if not places and options["diff"] is None:
         raise click.UsageError("Give a PATH or --diff.")
     show_read(Read(**options), places, output)
@@ -96,7 +102,13 @@ def _reading(reading: Reading) -> list[str]:
 
 
 @click.command("list")
-@click.option("--state", "states", multiple=True, type=click.Choice([it.value for it in State]))
+@click.option(
+    "--state",
+    "states",
+    multiple=True,
+    type=click.Choice([it.value for it in State]),
+    help="Only those in this state. Repeatable.",
+)
 @click.option("--flagged", is_flag=True, help="Only those with an open flag, oldest flag first.")
 @click.option("--marked-for", metavar="WHO", help="Only those with an open flag for WHO.")
 @click.option("--author", metavar="WHO", help="Only those whose author contains WHO.")
@@ -145,7 +157,8 @@ def history_command(
         output,
         lambda it: [
             paragraphs(
-                [*map(text.chain, it.regions), commits(it.commits, text.paint)], "No annotations."
+                [*map(text.chain, it.regions), commits(it.commits, text.paint)],
+                _none(it.missing, "No annotations."),
             )
         ],
     )
@@ -163,8 +176,14 @@ def deps_command(output: str, **options: Any) -> None:
     show(
         deps(open_project(), Deps(**options)),
         output,
-        lambda it: [paragraphs(map(_dependent, it.dependents), "Nothing depends on it.")],
+        lambda it: [
+            paragraphs(map(_dependent, it.dependents), _none(it.missing, "Nothing depends on it."))
+        ],
     )
+
+
+def _none(missing: Sequence[str], otherwise: str) -> str:
+    return f"No such file or folder: {one_line(listing(missing))}." if missing else otherwise
 
 
 def _dependent(dependent: Dependent) -> Iterator[str]:

@@ -205,3 +205,14 @@ def test_a_clone_that_never_fetched_does_not_pass_for_unannotated(ann):
     assert "sync pull" in ann.cli("read", "client.py", "--format", "text")
     ann.cli("sync", "pull")
     assert ann.json("read", "client.py") == {"file": "client.py", "regions": []}
+
+
+@pytest.mark.parametrize("command", ["history", "deps"])
+def test_a_mistyped_path_is_named_and_a_deleted_one_is_not(broker, command):
+    assert (
+        broker.cli(command, "typo.py", "--format", "text") == "No such file or folder: typo.py.\n"
+    )
+    assert broker.json(command, "typo.py")["missing"] == ["typo.py"]
+    broker.commit({"supervisor.py": None, "plain.py": "x = 1\n"})
+    for known in ("supervisor.py", "plain.py"):
+        assert "missing" not in broker.json(command, known)

@@ -87,3 +87,10 @@ def test_the_purge_leaves_the_secret_nowhere(ann, bob, origin):
         assert clone.json("doctor")["healthy"]
     assert [has_text(it, "hunter2") for it in (ann, bob, origin)] == [False] * 3
     assert origin.git("rev-list", "--count", NOTES_REF) == "2"
+
+
+def test_the_help_of_read_and_list_is_whole(repo):
+    for name in ("read", "list"):
+        command = cli.get_command(None, name)
+        assert all(it.help for it in command.params if it.param_type_name == "option")
+        assert command.help in repo.cli("--help")
