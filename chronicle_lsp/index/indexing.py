@@ -4,6 +4,7 @@ import json
 import os
 import posixpath
 import re
+import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, partial
@@ -18,6 +19,7 @@ from chronicle_lsp.model.claim import Dependency
 from chronicle_lsp.model.values import Json, clean_path, name_parts, storable, timestamp
 from chronicle_lsp.notes.document import Unreadable
 from chronicle_lsp.notes.reading import Byline, Reading, read_note
+from chronicle_lsp.notes.shapes import REDACTED
 from chronicle_lsp.notes.store import Notes
 
 NOTES_AT_A_TIME = 1000
@@ -66,10 +68,25 @@ def _read_and_store(
     database: Database, notes: Notes, repository: Repository, commits: Sequence[str]
 ) -> None:
     readings = {commit: _read(repository, notes, commit) for commit in commits}
+    if any(_erases(Catalog(database), note, it) for note, it in readings.items() if it):
+        # Deleted rows leave their words in the file, and this error has it replaced.
+        raise sqlite3.DatabaseError("the index holds text that was redacted")
     with database.writing():
         if Catalog(database).meta("tip") == notes.tree.tip:
             take = f"DELETE FROM unread WHERE note IN {EACH} RETURNING note"
             _store(database, {it: readings[it] for it in database.column(take, each(commits))})
+
+
+def _erases(catalog: Catalog, note: str, reading: Reading) -> bool:
+    """Whether the note now has a redaction of something that was indexed from it."""
+    if reading.context.summary == REDACTED and catalog.context(note) not in (
+        Context(),
+        reading.context,
+    ):
+        return True
+    erased = {entry.id for entry in reading.entries if entry.redacted}
+    before = catalog.entries_in([note]) if erased else []
+    return any(entry.id in erased and not entry.redacted for _, entry in before)
 
 
 def index_pending(database: Database, pending: Mapping[str, Json], version: str) -> None:
