@@ -4,18 +4,21 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from chronicle_lsp.actions.annotate import first_commit_with
 from chronicle_lsp.actions.pins import pin_committed
+from chronicle_lsp.git.history import reachable
 from chronicle_lsp.index.outsiders import notes_outside_history
 from chronicle_lsp.index.snapshot import Snapshot
-from chronicle_lsp.model.annotation import Annotation
+from chronicle_lsp.model.annotation import Annotation, Origin
 from chronicle_lsp.model.correction import Correction
+from chronicle_lsp.model.pin import Pin
 from chronicle_lsp.model.placement import State
 from chronicle_lsp.model.values import Json
 from chronicle_lsp.notes.merge import merge
 from chronicle_lsp.notes.pending import PendingStore
 from chronicle_lsp.notes.reading import stored_entries
 from chronicle_lsp.notes.store import NoteStore
-from chronicle_lsp.notes.writing import moved_to, with_corrections
+from chronicle_lsp.notes.writing import copy_of, with_corrections
 from chronicle_lsp.placement.placer import placement_of, trail_of
 
 
@@ -67,7 +70,7 @@ def _copy_corrections(
                 wanted[inside[0].commit or ""][annotation.id] = missing
     notes = store.latest()
     fragments = {it: with_corrections(notes.get(it) or {}, wanted[it]) for it in wanted}
-    store.add(fragments, "copy corrections to the commits that brought their code")
+    store.add(fragments, "copy corrections to the commits that brought their code", is_copy=True)
 
 
 def _arrived(snapshot: Snapshot, ids: Iterable[str]) -> list[Annotation]:
@@ -79,19 +82,56 @@ def _copy(store: NoteStore, snapshot: Snapshot, notes: Mapping[Annotation, Json]
     fragments: dict[str, Json] = {}
     copied = []
     for annotation, note in notes.items():
-        origin = annotation.origins[0]
-        trail = trail_of(snapshot.files, origin)
-        arrival = trail and snapshot.placer.arrival(origin, trail)
         entry = next((it for it in stored_entries(note) if it.id == annotation.id), None)
-        if not (trail and arrival and entry) or len(origin.entry.sites) > 1 or annotation.redacted:
+        if not entry or annotation.redacted or not (home := _new_home(snapshot, annotation)):
             continue
-        match = arrival.match
-        pin = pin_committed(snapshot.files, arrival.commit, match.source, match.lines, "")
-        # The baseline stays that of the code the author saw, so an edit since still shows.
-        pin = replace(pin, baseline=placement_of(origin, trail, match).baseline or pin.baseline)
-        moved = moved_to(entry, pin)
+        commit, pin = home
+        moved = copy_of(entry, note, pin)
         fragment = merge(moved, with_corrections(moved, {annotation.id: annotation.corrections}))
-        fragments[arrival.commit] = merge(fragments.get(arrival.commit, {}), fragment)
+        fragments[commit] = merge(fragments.get(commit, {}), fragment)
         copied.append(annotation.id)
-    store.add_entries(fragments, "attach annotations to the commits that brought their code")
+    message = "attach annotations to the commits that brought their code"
+    store.add_entries(fragments, message, is_copy=True)
     return copied
+
+
+def _new_home(snapshot: Snapshot, annotation: Annotation) -> tuple[str, Pin | None] | None:
+    """The commit that brought the annotation's code, with a pin if that is one piece of a file."""
+    entry = annotation.entries[0]
+    origin, *others = [it for it in annotation.origins if it.entry is entry and not it.event]
+    if others:
+        commit = _commit_bringing_all(snapshot, [origin, *others])
+        return (commit, None) if commit else None
+    if not (trail := trail_of(snapshot.files, origin)):
+        if not snapshot.placer.has_folder_of(origin):
+            return None
+        return first_commit_with(snapshot.repository, snapshot.commit, origin.site.file), None
+    if not (arrival := snapshot.placer.arrival(origin, trail)):
+        return None
+    match = arrival.match
+    pin = pin_committed(snapshot.files, arrival.commit, match.source, match.lines, "")
+    # The baseline stays that of the code the author saw, so an edit since still shows.
+    baseline = placement_of(origin, trail, match).baseline or pin.baseline
+    return arrival.commit, replace(pin, baseline=baseline)
+
+
+def _commit_bringing_all(snapshot: Snapshot, origins: Sequence[Origin]) -> str | None:
+    """One text speaks of all the places, so it stays behind until the last of them has arrived."""
+    repository, written_on = snapshot.repository, origins[0].commit or ""
+    arrivals, by_name = set(), []
+    for origin in origins:
+        if trail := trail_of(snapshot.files, origin):
+            if not (arrival := snapshot.placer.arrival(origin, trail)):
+                return None
+            arrivals.add(arrival.commit)
+        elif repository.objects.item(written_on, origin.site.file):
+            by_name.append(origin.site.file)
+    if not arrivals:
+        return None
+    # Of arrivals on parallel branches none has all the code, and the tip does.
+    latest, *parallel = repository.output("merge-base", "--independent", *arrivals).split()
+    commit = snapshot.commit if parallel else latest
+    # A folder's name does not show that the work in it is here. A rewritten commit beside it does.
+    if by_name and reachable(repository, [commit], [written_on]):
+        return None
+    return commit if all(repository.objects.item(commit, it) for it in by_name) else None

@@ -153,7 +153,7 @@ def _folder(snapshot: Snapshot, path: str, request: Annotate) -> Site:
 
 
 def first_commit_with(repository: Repository, tip: str, folder: str) -> str:
-    """A folder has no lines to follow through a rebase, so its annotations go below one's reach."""
+    """A folder has no lines to follow, so its annotations go where a rebase seldom reaches."""
     touching = reversed(commits_touching(repository, tip, folder))
     return next((it for it in touching if repository.objects.item(it, folder)), tip)
 

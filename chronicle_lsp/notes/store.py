@@ -71,12 +71,15 @@ class NoteStore:
     def latest(self) -> Notes:
         return Notes(self.repository, self.repository.resolve(NOTES_REF)[0])
 
-    def add(self, fragments: Mapping[str, Json], message: str) -> list[str]:
-        """Merges each fragment into its commit's note, all or none. Returns those that grew."""
+    def add(self, fragments: Mapping[str, Json], message: str, is_copy: bool = False) -> list[str]:
+        """Merges each fragment into its commit's note, all or none. Returns those that grew.
+
+        A copy that fails is not logged: its original is safe, and the next attempt makes it again.
+        """
         try:
             return list(self._commit_until_it_lands(partial(_merged, fragments), message))
         except _NotLanded as error:
-            log = log_failure(self.repository, fragments, str(error))
+            log = None if is_copy else log_failure(self.repository, fragments, str(error))
             kept = f"The write is kept in {log}, and `git chronicle doctor --repair` applies it."
             raise ChronicleError(f"{error} {kept if log else 'Nothing was changed.'}") from None
 
@@ -87,14 +90,16 @@ class NoteStore:
         except _NotLanded as error:
             raise ChronicleError(f"{error} `git chronicle doctor` may find the cause.") from None
 
-    def add_entries(self, fragments: Mapping[str, Json], message: str) -> None:
+    def add_entries(
+        self, fragments: Mapping[str, Json], message: str, is_copy: bool = False
+    ) -> None:
         """Like `add`, and starts a note on each commit that has none."""
         notes, whole = self.latest(), {}
         for commit, fragment in fragments.items():
             about = self.repository.objects.commit(commit)
             header = new_v1_note(commit, (about and about.subject) or "Annotations")
             whole[commit] = fragment if notes.tree.blobs(commit) else header | fragment
-        self.add(whole, message)
+        self.add(whole, message, is_copy)
 
     def _commit_until_it_lands(
         self, edit: Callable[[Notes], Mapping[str, bytes]], message: str

@@ -9,7 +9,7 @@ from chronicle_lsp.model.annotation import Entry, related_json
 from chronicle_lsp.model.correction import Correction
 from chronicle_lsp.model.pin import Pin
 from chronicle_lsp.model.values import Json, lines_json, timestamp
-from chronicle_lsp.notes.reading import StoredEntry, correction_id, items, stored_entries
+from chronicle_lsp.notes.reading import StoredEntry, correction_id, inherited, items, stored_entries
 from chronicle_lsp.notes.shapes import ENTRY_ARRAYS, RULE_ARRAYS
 
 _NO_LINES = {"start": 0, "end": 0}
@@ -118,12 +118,13 @@ def without(note: Json, annotations: Container[str] = (), corrections: Container
     }
 
 
-def moved_to(entry: StoredEntry, pin: Pin) -> Json:
-    """A fragment with the entry as it reads on the commit that brought the pinned code."""
-    place: Json = {"file": pin.file, "pin": pin.to_json()}
-    if pin.lines:
-        place["lines"] = pin.lines.to_json()
-    return {entry.array: [entry.stored | _id_of(entry) | place]}
+def copy_of(entry: StoredEntry, note: Json, pin: Pin | None) -> Json:
+    """A fragment with an entry of `note`, as it reads on the commit that brought its code."""
+    stored = {key: value for key, value in inherited(note).items() if value} | entry.stored
+    if pin:
+        stored |= _id_of(entry) | {"file": pin.file, "pin": pin.to_json()}
+        stored |= {"lines": pin.lines.to_json()} if pin.lines else {}
+    return {entry.array: [stored]}
 
 
 def _id_of(entry: StoredEntry) -> Json:

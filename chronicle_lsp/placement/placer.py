@@ -107,7 +107,10 @@ class Placer:
 
     def place(self, origin: Origin, trail: Trail | None, seen: LastSeen | None = None) -> Placement:
         if trail is None:
-            return self._place_by_name(origin) if self.is_in_history(origin) else ELSEWHERE
+            if self.is_in_history(origin):
+                return self._place_by_name(origin)
+            adopted = Placement(State.CURRENT, origin.site.file, adopted=True)
+            return adopted if self.has_folder_of(origin) else ELSEWHERE
         if self.is_in_history(origin):
             match = self.find(self._with_text(origin, trail), origin.commit, seen)
             return placement_of(origin, trail, match) if match else GONE
@@ -150,6 +153,24 @@ class Placer:
             return None
         latest = self._versions(moved.source.path)
         return Arrival(latest[0].commit, moved) if latest else None
+
+    def has_folder_of(self, origin: Origin) -> bool:
+        """Whether a folder that was annotated outside this history is here.
+
+        Only `annotate PATH` is known to choose the commit that created the folder. On any other
+        commit, the annotation may be about work in the folder that never arrived.
+        """
+        site, objects = origin.site, self._objects
+        now, then = (objects.item(it, site.file) for it in (self.commit, origin.commit or ""))
+        if not (now and now.is_folder and origin.entry.is_ours and site.symbol_kind == "file"):
+            return False
+        if not then:  # The commit is not in this clone, which leaves only the name.
+            return not objects.commit(origin.commit or "")
+        if not then.is_folder:
+            return False
+        # Two branches may each create a folder of one name.
+        old, new = objects.children(then.id), objects.children(now.id)
+        return bool(old.keys() & new.keys() or {*old.values()} & {*new.values()})
 
     def _at_home(self, trail: Trail) -> Match | None:
         home = self.read(trail.path)

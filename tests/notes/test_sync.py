@@ -1,6 +1,8 @@
 """Two or three real clones of one remote."""
 
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -11,6 +13,11 @@ from tests.support.samples import v1_note, v1_region, v3_note, wisdom
 
 def sync(*clones):
     return [clone.json("sync") for clone in clones][-1]
+
+
+def files_with(clone, word):
+    stored = (it for it in (clone.path / ".git/chronicle").rglob("*") if it.is_file())
+    return [it.name for it in stored if word.encode() in it.read_bytes()]
 
 
 def test_a_correction_survives_sync(ann, bob):
@@ -240,8 +247,33 @@ def test_what_was_redacted_before_a_sync_never_leaves(ann, origin):
     ann.cli("redact", ann.annotate("client.py", "connect", intent="The token is hunter2"))
     sync(ann)
     assert "hunter2" not in origin.all_objects()
-    stored = [it.read_bytes() for it in (ann.path / ".git/chronicle").rglob("*") if it.is_file()]
-    assert not any(b"hunter2" in content for content in stored)
+    assert files_with(ann, "hunter2") == []
+
+
+@pytest.mark.parametrize("route", ["sync", "git fetch"])
+@pytest.mark.parametrize("secret", ["annotation", "summary"])
+def test_a_redaction_from_elsewhere_leaves_no_words_in_the_index(ann, bob, secret, route):
+    kept = ann.annotate("supervisor.py", "reconnect")
+    if secret == "summary":
+        ann.cli("annotate", "--summary", "The token is hunter2")
+        target = ["--summary", "HEAD"]
+    else:
+        target = [ann.annotate("client.py", "connect", intent="The token is hunter2")]
+    sync(ann, bob)
+    assert "The token is" in bob.cli("search", "hunter2")
+    # As a running server would, this keeps the write-ahead log from being removed.
+    with closing(sqlite3.connect(bob.path / ".git/chronicle/index.sqlite")) as server:
+        server.execute("SELECT * FROM meta").fetchall()
+        assert files_with(bob, "hunter2")
+        ann.cli("redact", *target)
+        sync(ann)
+        if route == "sync":
+            bob.cli("sync", "pull")
+        else:
+            bob.git("fetch", "origin", f"{NOTES_REF}:{NOTES_REF}")
+            bob.read("client.py")
+        assert files_with(bob, "hunter2") == []
+    assert [it["id"] for it in bob.listed()] == [kept]
 
 
 def test_a_copy_of_what_someone_else_redacted_is_not_sent(ann, bob, origin):
@@ -268,11 +300,31 @@ def test_a_repair_does_not_bring_back_what_was_redacted_while_pending(ann, origi
     ann.git("push")
     ann.write({f".git/{NOTES_REF}.lock": ""})
     ann.cli("redact", leaked)
-    assert "hunter2" not in ann.text(".git/chronicle/failed.log")
+    assert files_with(ann, "hunter2") == []
     ann.cli("doctor", "--repair")
     sync(ann)
     assert [it["id"] for it in ann.listed()] == [kept]
     assert "hunter2" not in origin.all_objects()
+
+
+def test_a_redaction_takes_the_annotation_out_of_failed_writes(ann):
+    leaked = ann.annotate("client.py", "connect", intent="The token is hunter2")
+    ann.write({f".git/{NOTES_REF}.lock": ""})
+    ann.refused("flag", "--id", leaked, "--reason", "Doubtful")
+    assert "failed.log" in files_with(ann, "hunter2")
+    ann.write({f".git/{NOTES_REF}.lock": None})
+    ann.cli("redact", leaked)
+    assert files_with(ann, "hunter2") == []
+
+
+def test_reads_under_a_stale_lock_log_no_failures_and_lose_nothing(ann):
+    ann.write({"new.py": "a = 1\n"})
+    pending = ann.annotate("new.py")
+    brought = ann.commit({f".git/{NOTES_REF}.lock": ""})
+    assert (ann.where(pending), ann.region(pending)["commit"]) == ("new.py current", None)
+    assert not (ann.path / ".git/chronicle/failed.log").exists()
+    ann.write({f".git/{NOTES_REF}.lock": None})
+    assert ann.region(pending)["commit"] == brought
 
 
 def test_a_redacted_summary_stays_erased_and_its_annotations_stay(ann, bob, origin):
@@ -316,6 +368,75 @@ def test_an_annotation_on_a_folder_outlives_an_amend(ann, folder):
     ann.git("commit", "--amend", "--message", "Reworded")
     ann.git("push")
     assert (ann.region(rule)["state"], sync(ann)["sent"]["annotations"]) == ("current", 1)
+
+
+def rewrite(clone, how):
+    """Brings the branch `topic` to main, and pushes that, without the branch's commits."""
+    if how == "amend":
+        clone.git("commit", "--amend", "--message", "Reworded")
+    clone.git("switch", "main")
+    if how != "amend":
+        clone.commit({"other.py": "x = 1\n"})
+    if how == "rebase":
+        clone.git("rebase", "main", "topic")
+        clone.git("switch", "main")
+    clone.git("merge", "--squash" if how == "squash" else "--ff-only", "topic")
+    clone.commit()
+    clone.git("push", "origin", "main")
+
+
+@pytest.mark.parametrize("how", ["amend", "rebase", "squash"])
+def test_an_annotation_on_a_new_folder_outlives_a_rewrite(ann, origin, how):
+    ann.git("switch", "--create", "topic")
+    ann.commit({"lib/a.py": "a = 1\n"})
+    rule = ann.annotate("lib")
+    rewrite(ann, how)
+    assert ann.where(rule) == "lib current"
+    result = sync(ann)
+    assert (result["sent"]["annotations"], result["held_back"]["annotations"]) == (1, 0)
+    for fresh in (origin.clone("fresh"), origin.clone("shallow", "--depth=1")):
+        sync(fresh)
+        assert fresh.where(rule) == "lib current"
+
+
+def test_a_folder_of_the_same_name_does_not_adopt_an_annotation(ann, origin):
+    ann.git("switch", "--create", "topic")
+    ann.commit({"lib/a.py": "a = 1\n"})
+    rule = ann.annotate("lib", intent="SECRET")
+    ann.git("switch", "main")
+    ann.commit({"lib/b.py": "b = 1\n"})
+    ann.git("push")
+    assert (ann.where(rule), sync(ann)["held_back"]["annotations"]) == ("elsewhere", 1)
+    assert "SECRET" not in origin.all_objects()
+
+
+def decide(clone, *scope):
+    """A branch that changes `connect` and adds a folder, with a decision about `scope`."""
+    clone.git("switch", "--create", "topic")
+    clone.replace("client.py", "self.queue.drain()", "self.outbox.flush(wait=True)")
+    clone.commit({"lib/a.py": "a = 1\n"})
+    decisions = [{"what": "DECIDED", "why": "w", "scope": scope}]
+    clone.add_note(v1_note(schema="chronicle/v2", decisions=decisions, context_level="inferred"))
+
+
+@pytest.mark.parametrize("how", ["amend", "rebase", "squash"])
+def test_an_entry_on_several_places_goes_out_after_a_rewrite(ann, bob, how):
+    decide(ann, "supervisor.py", "client.py:connect", "lib/", "typo.py")
+    rewrite(ann, how)
+    result = sync(ann)
+    assert (result["sent"]["annotations"], result["held_back"]["annotations"]) == (1, 0)
+    bob.git("pull")
+    sync(bob)
+    shown = {it["file"]: (it["timestamp"][:10], it["confidence"]) for it in bob.listed()}
+    assert shown == dict.fromkeys(["supervisor.py", "client.py", "lib"], ("2026-03-01", 0.8))
+
+
+@pytest.mark.parametrize("private", ["client.py:connect", "lib", "."])
+def test_an_entry_on_several_places_waits_for_all_of_them(ann, origin, private):
+    decide(ann, "supervisor.py", private)
+    ann.git("switch", "main")
+    assert sync(ann)["held_back"]["annotations"] == 1
+    assert "DECIDED" not in origin.all_objects()
 
 
 @pytest.mark.parametrize(
