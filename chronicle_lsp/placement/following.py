@@ -84,11 +84,15 @@ def _within_owner(old: Source, lines: Lines, new: Source, direct: Match | None) 
     found = owner and symbol_map(old, new).counterpart(owner)
     if not owner or not found:
         return direct
-    old_rows, new_rows = telling_rows(old, owner.extent), telling_rows(new, found.symbol.extent)
-    inside = follow_lines(Alignment(old, old_rows, new, new_rows), lines)
+    inside = follow_within(old, owner.extent, new, found.symbol.extent, lines)
     if inside and direct and direct.lines and found.symbol.extent.shared(direct.lines):
         return inside if inside.likeness >= direct.likeness else direct
     return better(inside, direct)
+
+
+def follow_within(old: Source, was: Lines, new: Source, now: Lines, lines: Lines) -> Match | None:
+    """Follows lines by a diff of only the symbol that holds them, as it `was` and is `now`."""
+    return follow_lines(Alignment(old, telling_rows(old, was), new, telling_rows(new, now)), lines)
 
 
 def _or_moved(

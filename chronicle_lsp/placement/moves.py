@@ -9,8 +9,8 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 
 from chronicle_lsp.placement.by_lines import Match
-from chronicle_lsp.placement.by_search import clear_winner
-from chronicle_lsp.placement.following import SURE, better
+from chronicle_lsp.placement.by_search import MOVED_LIKENESS, clear_winner
+from chronicle_lsp.placement.following import SURE, better, follow_within
 from chronicle_lsp.placement.pool import Pool, Reader, nearness, stem
 from chronicle_lsp.placement.trail import TextTrail, Trail
 from chronicle_lsp.source.languages import family_of
@@ -48,9 +48,29 @@ class Search:
         inherited = trail.follow(heir) if heir else None
         if trail.is_whole_file or (inherited and inherited.likeness >= SURE):
             return inherited
-        targets = self._sources(self._pool.holding_code(trail), self._past.differs)
+        return better(inherited, self._moved(heir) or self._moved_with_its_function(heir))
+
+    def _moved(self, heir: Source | None) -> Match | None:
+        targets = self._sources(self._pool.holding_code(self._trail), self._past.differs)
         moved = (self._moved_into(it) for it in targets if not heir or it.path != heir.path)
-        return better(inherited, clear_winner(filter(None, moved)))
+        return clear_winner(filter(None, moved))
+
+    def _moved_with_its_function(self, heir: Source | None) -> Match | None:
+        """Lines too ordinary to be recognised alone are recognised by the function around them."""
+        trail = self._trail
+        if not isinstance(trail, TextTrail) or not trail.lines or trail.symbol:
+            return None
+        owner = trail.source.outline.around(trail.lines)
+        if not owner or not owner.is_callable:
+            return None
+        function, home = TextTrail(trail.source, owner.lines), heir or self._pool.read(trail.path)
+        if not self._pool.has_rare_line(function) or (home and function.follow(home)):
+            return None
+        found = Search(function, self._pool, self._past)._moved(heir)
+        if not found or not found.lines or found.likeness < SURE:
+            return None
+        inside = follow_within(trail.source, owner.lines, found.source, found.lines, trail.lines)
+        return inside if inside and inside.likeness >= MOVED_LIKENESS else None
 
     def _sources(self, paths: Iterable[str], fits: Callable[[str], bool]) -> list[Source]:
         found = (self._pool.read(it) for it in paths if it != self._trail.path and fits(it))

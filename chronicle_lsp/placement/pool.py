@@ -84,6 +84,11 @@ class Pool:
         name = [crc32(trail.symbol_name.encode(errors="replace"))] if trail.symbol_name else []
         return self._ranked(trail.path, [*_as_features(trail.clues()), *name])
 
+    def has_rare_line(self, trail: Trail) -> bool:
+        """Whether some line of the code is in one file alone, which boilerplate's are not."""
+        holders = self._family(trail.path).holders
+        return any(len(holders.get(it, ())) == 1 for it in _as_features(trail.clues()))
+
     def like_file(self, trail: Trail) -> list[str]:
         """The files likeliest to be the code's file under a new name, best first."""
         if isinstance(trail, TextTrail):

@@ -98,6 +98,21 @@ def test_lines_inside_a_function(after, change, expected):
     assert after(BOTH, "a.py --lines 3:4", change) == expected
 
 
+def test_an_ordinary_line_moves_with_its_function(after):
+    parse = PARSE.replace("    if strict", "    check()\n    if strict")
+    before, change = (
+        {"a.py": module(parse, CHECKSUM)},
+        {"a.py": CHECKSUM, "b.py": module(RENDER, parse)},
+    )
+    assert after(before, "a.py --lines 3:3", change) == "b.py:9-9 current"
+
+
+def test_an_ordinary_line_does_not_move_to_a_copy_of_its_function(after):
+    parse = PARSE.replace("    if strict", "    check()\n    if strict")
+    change = {"a.py": module(PARSE, CHECKSUM), "b.py": parse}
+    assert after({"a.py": module(parse, CHECKSUM)}, "a.py --lines 3:3", change) == "gone"
+
+
 def test_a_whole_file_with_under_half_of_it_left(after):
     before = {"codec.py": module(PARSE, CHECKSUM, RENDER)}
     assert (
