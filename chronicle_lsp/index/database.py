@@ -128,7 +128,7 @@ class Database:
         except OSError:
             where, self._in_memory = ":memory:", True
         connection = sqlite3.connect(
-            where, WAIT_SECONDS, isolation_level=None, check_same_thread=False
+            where, timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False
         )
         self._inode = _inode(self._path)
         connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")

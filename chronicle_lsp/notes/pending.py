@@ -45,7 +45,8 @@ class PendingStore:
     @contextmanager
     def _connected(self) -> Iterator[sqlite3.Connection]:
         try:
-            with closing(sqlite3.connect(self.path, WAIT_SECONDS, isolation_level=None)) as opened:
+            opened = sqlite3.connect(self.path, timeout=WAIT_SECONDS, isolation_level=None)
+            with closing(opened):
                 yield opened
         except sqlite3.Error as error:
             damaged = not isinstance(error, sqlite3.OperationalError)
