@@ -22,6 +22,9 @@ def follow(old: Source, lines: Lines, new: Source, trust_outline: bool = True) -
         return direct
     if not trust_outline:
         return _or_moved(direct, alignment, lines, trust_outline)
+    if (core := _without_blank_edges(old, lines)) != lines and old.outline.spanning(core):
+        match = follow(old, core, new)
+        return match and _with_blank_edges(match, core.start - lines.start, lines.end - core.end)
     if not (symbol := old.outline.spanning(lines)):
         return _or_moved(_within_owner(old, lines, new, direct), alignment, lines, trust_outline)
     if found := symbol_map(old, new).counterpart(symbol):
@@ -53,6 +56,22 @@ def is_distinctive(old: Source, lines: Lines, match: Match) -> bool:
     """Whether the match is too particular to be other code that happens to read the same."""
     rare = sum(weight(line) for line in old.skeleton[lines.as_slice] if old.counts[line] == 1)
     return match.likeness >= 0.65 and rare >= (25 if match.likeness > 0.99 else 60)
+
+
+def _without_blank_edges(source: Source, lines: Lines) -> Lines:
+    filled = [it for it in range(lines.start, lines.end + 1) if source.lines[it - 1].strip()]
+    return Lines(filled[0], filled[-1]) if filled else lines
+
+
+def _with_blank_edges(match: Match, above: int, below: int) -> Match:
+    """Takes in up to that many blank lines on each side."""
+    assert match.lines, "lines are followed to lines"
+    text, (start, end) = match.source.lines, match.lines
+    while start > max(1, match.lines.start - above) and not text[start - 2].strip():
+        start -= 1
+    while end < min(len(text), match.lines.end + below) and not text[end].strip():
+        end += 1
+    return match._replace(lines=Lines(start, end))
 
 
 def _is_plainly_in_place(alignment: Alignment, lines: Lines) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
+from chronicle_lsp.model.values import Lines
 from chronicle_lsp.placement.by_lines import Match
 from chronicle_lsp.placement.by_search import MOVED_LIKENESS, clear_winner
 from chronicle_lsp.placement.following import SURE, better, follow_within
@@ -82,7 +83,11 @@ class Search:
         # A file that looks new may be another one renamed, with code of its own like ours.
         if match and not before and (before := self._rival_for(target, RENAMED_WHOLE_FILE_SCORE)):
             match = self._trail.find_moved(target, before)
-        return match if match and not _crosses_into_tests(self._trail.path, match) else None
+        if not match or _crosses_into_tests(self._trail.path, match):
+            return None
+        trail = self._trail
+        was_prose = isinstance(trail, TextTrail) and not _is_quoted(trail.source, trail.lines)
+        return None if was_prose and _is_quoted(match.source, match.lines) else match
 
     def _heir(self) -> Source | None:
         """The new file that the code's own file became."""
@@ -156,6 +161,13 @@ def _name_likeness(one: str, other: str) -> float:
 
 def _is_test(path: str) -> bool:
     return _TEST_PATH.search(path) is not None
+
+
+def _is_quoted(source: Source, lines: Lines | None) -> bool:
+    """In a Markdown code block, where a document shows text that lives somewhere else."""
+    if not lines or not source.path.endswith(".md"):
+        return False
+    return sum(it.lstrip().startswith("```") for it in source.lines[: lines.start - 1]) % 2 == 1
 
 
 def _crosses_into_tests(old_path: str, match: Match) -> bool:

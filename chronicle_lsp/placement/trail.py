@@ -71,7 +71,8 @@ class TextTrail:
         if not symbols or (lines and any(lines.shared(it.extent) for it in symbols)):
             return cls(source, lines, anchor)
         near = site.lines.start if site.lines else 1
-        of_kind = [it for it in symbols if it.kind == site.symbol_kind] or symbols
+        of_kind = [it for it in symbols if it.kind == site.symbol_kind]
+        of_kind = of_kind or [it for it in symbols if it.kind != "impl"] or symbols
         return cls(source, min(of_kind, key=lambda it: abs(it.starts[0] - near)).lines, anchor)
 
     @property

@@ -268,3 +268,25 @@ def test_binary_and_huge_files_are_passed_over_with_a_reason(repo):
     assert [(it["state"], it["lines"]) for it in repo.listed()] == [("current", None)] * 2
     assert "it is binary" in repo.cli("doctor") and "the limit is" in repo.cli("doctor")
     assert "binary" in repo.refused("annotate", "logo.png", "--lines", "1", "--intent", "x")
+
+
+def test_a_symbol_chosen_with_a_blank_line_stays_within_that_symbol(after):
+    helper = "        self.greet()\n\n    def greet(self):\n        self.socket.handshake"
+    change = {"a.py": CLIENT.replace("        self.socket.handshake", helper)}
+    assert after({"a.py": CLIENT}, "a.py --lines 5-9", change) == "a.py:5-9 changed"
+
+
+def test_a_quotation_of_deleted_prose_does_not_inherit_its_annotation(after):
+    rules = "".join(
+        f"Always {it} before you publish a release of the broker client.\n"
+        for it in ("drain the queue", "rotate the signing keys", "update the changelog")
+    )
+    change = {"rules.md": "# Rules\n", "design.md": f"It said:\n\n```\n{rules}```\n"}
+    assert after({"rules.md": f"# Rules\n{rules}"}, "rules.md --lines 2-4", change) == "gone"
+
+
+def test_a_name_without_lines_means_the_type_rather_than_its_impl(repo):
+    repo.commit({"a.rs": "impl Queue {\n    fn new() {}\n}\n\nstruct Queue {\n    size: u8,\n}\n"})
+    concern = {"description": "Bounded", "regions": [{"file": "a.rs", "anchor": "Queue"}]}
+    repo.add_note(v1_note(cross_cutting=[concern]))
+    assert repo.read("a.rs")[0]["lines"] == {"start": 5, "end": 7}
