@@ -19,12 +19,14 @@ from chronicle_lsp.notes.pending import PendingStore
 from chronicle_lsp.notes.reading import stored_entries
 from chronicle_lsp.notes.store import NoteStore
 from chronicle_lsp.notes.writing import copy_of, with_corrections
+from chronicle_lsp.placement.arrival import resemblance_in
 from chronicle_lsp.placement.placer import placement_of, trail_of
 
 
 def attach_pending(store: NoteStore, snapshot: Snapshot, ids: Iterable[str]) -> bool:
     """Moves pending annotations whose lines are now committed into the notes."""
-    if not (arrived := _arrived(snapshot, ids)):
+    arrived = [it for it in _arrived(snapshot, ids) if not _is_partly_committed(snapshot, it)]
+    if not arrived:
         return False
     pending = PendingStore(store.repository)
     with pending.locked():
@@ -76,6 +78,25 @@ def _copy_corrections(
 def _arrived(snapshot: Snapshot, ids: Iterable[str]) -> list[Annotation]:
     here = {it.id for it in snapshot.committed_regions(ids) if it.state is not State.ELSEWHERE}
     return snapshot.ask(lambda catalog: catalog.annotations(here))
+
+
+def _is_partly_committed(snapshot: Snapshot, annotation: Annotation) -> bool:
+    """As by `git add -p`: more of what its author saw is in the work tree, or stashed since."""
+    files, origin = snapshot.files, annotation.origins[0]
+    trail = trail_of(files, origin)
+    if not trail or not (arrival := snapshot.placer.arrival(origin, trail)):
+        return False
+    if (committed := trail.resemblance(arrival.match)) == 1:
+        return False
+    path = arrival.match.source.path
+    stashes = snapshot.repository.output("stash", "list", "--format=%H %P", check=False)
+    since = [
+        stash
+        for stash, base, *_ in map(str.split, stashes.splitlines())
+        if reachable(snapshot.repository, [arrival.commit], [base])
+    ]
+    uncommitted = [files.working(path), *(files.at(stash, path) for stash in since)]
+    return any(resemblance_in(trail, source) > committed for source in uncommitted)
 
 
 def _copy(store: NoteStore, snapshot: Snapshot, notes: Mapping[Annotation, Json]) -> list[str]:

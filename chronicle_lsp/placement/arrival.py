@@ -74,6 +74,14 @@ def resemblance_in(trail: Trail, source: Source | None) -> float:
     return trail.resemblance(match) if match else 0.0
 
 
+def is_step_from(before: Source | None, trail: Trail, background: Background, match: Match) -> bool:
+    """Whether the match is the annotated code, or an edit of `before` that brings it."""
+    was = before and trail.follow(before)
+    if was and digest(was.source, was.lines) == digest(match.source, match.lines):
+        return trail.resemblance(match) == 1
+    return has_arrived(trail, background, match, trail.resemblance(was) if was else 0.0)
+
+
 def has_arrived(trail: Trail, background: Background, match: Match, start: float) -> bool:
     """`start` is how much the code resembled the annotated code before it could have arrived."""
     resemblance = trail.resemblance(match)

@@ -15,6 +15,7 @@ from chronicle_lsp.placement.arrival import (
     Background,
     find_arrival,
     has_arrived,
+    is_step_from,
     resemblance_in,
     split_at_fork,
 )
@@ -148,11 +149,25 @@ class Placer:
         # It may have arrived in another file: renamed or moved before it was merged.
         _, fork = split_at_fork(self.files, trail.path, background, versions)
         moved = self._search(trail, fork[0].commit if fork else None, seen)
-        start = resemblance_in(trail, fork[1] if fork else None)
-        if not moved or moved.likeness < SURE or not has_arrived(trail, background, moved, start):
+        if not moved or moved.likeness < SURE or not (there := self._versions(moved.source.path)):
             return None
-        latest = self._versions(moved.source.path)
-        return Arrival(latest[0].commit, moved) if latest else None
+        # Or that file is where it came from, on a branch that moved it and has not been merged.
+        before = self._before_writing(origin, moved.source.path, there)
+        start = resemblance_in(trail, fork[1] if fork else None)
+        if not has_arrived(trail, background, moved, start):
+            return None
+        is_new_there = is_step_from(before, trail, background, moved)
+        return Arrival(there[0].commit, moved) if is_new_there else None
+
+    def _before_writing(self, origin: Origin, path: str, versions: list[Version]) -> Source | None:
+        """The newest of a file's versions that is older than the annotation or its commit."""
+        inherited: set[str] = set()
+        if origin.commit and self._objects.commit(origin.commit):
+            commits = [it.commit for it in versions]
+            inherited = reachable(self.files.repository, commits, [origin.commit])
+        written_at = int(seconds(origin.timestamp))
+        older = (it for it in versions if it.commit in inherited or it.time < written_at)
+        return next((self.files.blob(path, it.blob) for it in older), None)
 
     def has_folder_of(self, origin: Origin) -> bool:
         """Whether a folder that was annotated outside this history is here.

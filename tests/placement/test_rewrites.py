@@ -235,3 +235,45 @@ def test_committed_code_in_an_edited_file_is_not_pending(broker):
     annotated = broker.json("annotate", "client.py", "publish", "--intent", "Queues")
     assert annotated["commit"] == broker.head
     assert broker.note()["regions"][-1]["lines"] == {"start": 10, "end": 12}
+
+
+@pytest.mark.parametrize("stashed", [False, True])
+def test_pending_while_only_some_of_its_lines_are_committed(ann, origin, stashed):
+    first_half = CLIENT.replace("drain()", "drain(wait=True)")
+    whole = first_half.replace("self.credentials", "decrypt(self.credentials, MASTER_KEY)")
+    ann.write({"client.py": whole})
+    pending = ann.annotate("client.py", "connect", intent="SECRET")
+    ann.commit({"client.py": first_half})
+    ann.write({"client.py": whole})
+    if stashed:
+        ann.git("stash")
+    ann.git("push")
+    assert ann.json("sync")["pending"] == 1
+    assert "SECRET" not in origin.all_objects()
+    brought = ann.commit({"client.py": whole})
+    assert ann.region(pending)["commit"] == brought
+
+
+@pytest.mark.parametrize("has_the_branch", [True, False])
+def test_a_branch_that_moved_and_edited_code_is_not_on_the_old_file(
+    ann, origin, monkeypatch, has_the_branch
+):
+    with monkeypatch.context() as earlier:
+        earlier.setenv("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z")
+        ann.commit({"client.py": "# Licence\n" + CLIENT})
+    ann.git("switch", "--create", "feature")
+    ann.commit({"client.py": None, "link.py": CLIENT.replace("timeout=30", "timeout=5")})
+    connect = ann.annotate("link.py", "connect")
+    ann.git("push", "origin", "main", "feature")
+    ann.cli("sync")
+    fresh = origin.clone("fresh", *([] if has_the_branch else ["--single-branch"]))
+    fresh.cli("sync", "pull")
+    assert fresh.where(connect) == "elsewhere"
+
+    ann.commit({"link.py": None, "net.py": CLIENT.replace("timeout=30", "timeout=5, retry=1")})
+    ann.git("switch", "main")
+    ann.git("merge", "--squash", "feature")
+    ann.commit()
+    ann.git("push", "origin", "main")
+    fresh.git("pull")
+    assert fresh.where(connect) == "net.py:5-8 changed"
