@@ -7,7 +7,8 @@ from chronicle_lsp.claims.citation import Citation
 from chronicle_lsp.claims.document import Document
 from chronicle_lsp.claims.drift import drift, has_kept_up
 from chronicle_lsp.claims.following import Followed, Follower
-from chronicle_lsp.claims.locating import files_meant, locate, place_in
+from chronicle_lsp.claims.intended import fit, would_stay_repaired, written_for
+from chronicle_lsp.claims.locating import locate, place_in
 from chronicle_lsp.claims.origins import Origin
 from chronicle_lsp.claims.renames import rename_repair
 from chronicle_lsp.claims.search import CodeSearch
@@ -30,34 +31,13 @@ class Historian:
 
     def verdict(self, document: Document, citation: Citation, origin: Origin) -> Verdict | None:
         """None if the citation has no history."""
-        if was := self._written_for(origin):
+        if was := written_for(origin, self._target, self._tree_at):
             verdict = self._judged(document, citation, was, origin.worded_at)
-            if origin.commit or _would_stay_repaired(document.sentence(citation), verdict, was):
+            if origin.commit or would_stay_repaired(document.sentence(citation), verdict, was):
                 return verdict
             hint = "Commit the document first, and it can be repaired."
             return verdict._replace(status=Status.UNVERIFIED, repair=None, suggestion=hint)
         return self._as_a_repair(document, citation, origin.replaces) if origin.replaces else None
-
-    def _written_for(self, origin: Origin) -> Past | None:
-        def at(commit: str | None) -> Past | None:
-            place = locate(self._tree_at(commit), *cited) if commit else None
-            return Past(commit, place) if commit and place else None
-
-        cited, commit = (origin.document, origin.citation), origin.commit
-        tree = self._tree_at(commit) if commit else self._target
-        if named := at(origin.named):
-            now = locate(self._target, *cited)
-            if now and now.bare_lines == named.place.bare_lines:
-                return named
-            # It may have been repaired before it was first committed, which leaves no trace.
-            claim = origin.document.sentence(origin.citation)
-            named_fit, own_fit = _fit(claim, named.place), _fit(claim, locate(tree, *cited))
-            if named_fit > own_fit or (named_fit == own_fit and commit):
-                return named
-        if origin.is_cut_off or not commit:
-            return None
-        # A plan that is committed with the change that it plans cites the code before the change.
-        return at(commit) or (None if files_meant(tree, *cited)[1:] else at(tree.parent))
 
     def _judged(
         self, document: Document, citation: Citation, was: Past, worded_at: str | None = None
@@ -144,7 +124,7 @@ class Historian:
 
     def _as_a_repair(self, document: Document, citation: Citation, of: Origin) -> Verdict | None:
         """An uncommitted repair is judged by the history that it was made from."""
-        was = self._written_for(of)
+        was = written_for(of, self._target, self._tree_at)
         followed = self._follow(of.citation, was) if was else None
         if not was or not followed:
             return None
@@ -165,15 +145,16 @@ class Historian:
         self, document: Document, citation: Citation, was: Past, here: Place, meant: Place
     ) -> Verdict | None:
         """Only the claim can tell that from a citation that someone pointed at other code."""
-        if here.lines.size != meant.lines.size or not here.path == meant.path == was.place.path:
+        has_moved = meant.path == was.place.path and meant.lines != was.place.lines
+        if not has_moved or (here.path, here.lines.size) != (meant.path, meant.lines.size):
             return None
         sentence = document.sentence(citation)
-        if _fit(sentence, meant) > _fit(sentence, here):
+        if fit(sentence, meant) > fit(sentence, here):
             return self._judged(document, citation, was)
+        if names_in(sentence):
+            return None
         reason = f"The code that it cited in {was.name} is now at {meant}."
-        return (
-            None if names_in(sentence) else Verdict(Status.UNVERIFIED, reason, here, is_open=True)
-        )
+        return Verdict(Status.UNVERIFIED, reason, here, is_open=True)
 
     def _recent(self, path: str) -> Iterator[str]:
         repository, head = self._target.files.repository, self._target.commit
@@ -195,26 +176,10 @@ class Historian:
         return None
 
 
-def _fit(claim: str, place: Place | None) -> tuple[int, bool]:
-    """How well lines suit a claim, to choose between two versions of a file."""
-    if not place:
-        return -1, False
-    is_a_symbol = place.source.outline.spanning(place.lines) is not None
-    return len(score(names_in(claim), place).found), is_a_symbol
-
-
 def _still_covers(as_cited: Place, old: Place, place: Place) -> bool:
     """A range that ran one past the end has a line more, once the file grows, and has not moved."""
     stayed = place.lines == old.lines and as_cited.lines.start == old.lines.start
     return stayed or as_cited.lines == place.lines
-
-
-def _would_stay_repaired(claim: str, verdict: Verdict, named: Past) -> bool:
-    """Once committed, new lines that also suit the commit in front matter would move again."""
-    place, old = verdict.repair and verdict.repair.place, named.place
-    if not place or place.path != old.path or not old.source.whole.contains(place.lines):
-        return True
-    return _fit(claim, place) > _fit(claim, Place(old.source, place.lines))
 
 
 def _in_place(

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from chronicle_lsp.model.values import Lines
@@ -70,7 +71,7 @@ class Citation:
     def lines(self) -> Lines | None:
         return self.numbers[0].lines if self.numbers else None
 
-    @property
+    @cached_property
     def path(self) -> str:
         """Without the `../` that changes when the document moves."""
         return re.sub(r"^(?:\.{0,2}/)+", "", self.names[0].path)

@@ -1,6 +1,7 @@
 """What an edit to cited code means for the sentence that cites it."""
 
 import re
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from chronicle_lsp.claims.terms import names_in, without_paths
@@ -19,7 +20,7 @@ class Drift(NamedTuple):
 def drift(sentence: str, was: Place, now: Place) -> Drift:
     sentence = without_paths(sentence)
     is_same, departures = was.bare_lines == now.bare_lines, tuple[Departure, ...]()
-    if not is_same and not mentions(sentence) and _words(was) != _words(now):
+    if not is_same and not mentions(sentence) and _differ_in_words(was, now):
         return Drift(False)  # The common case, for which nothing need be tokenised.
     if not is_same:
         baseline = baseline_of(was.source, was.lines, sentence)
@@ -37,8 +38,10 @@ def has_kept_up(sentence: str, was: Place, now: Place) -> bool:
     return before < after
 
 
-def _words(place: Place) -> list[str]:
-    return WORD.findall("\n".join(place.source.code_lines[place.lines.as_slice]))
+def _differ_in_words(was: Place, now: Place) -> bool:
+    lines = (it.source.code_lines[it.lines.as_slice] for it in (was, now))
+    words = (chain.from_iterable(map(WORD.findall, it)) for it in lines)
+    return any(old != new for old, new in zip_longest(*words))
 
 
 def _renamed_owner(sentence: str, was: Place, now: Place) -> tuple[Departure, ...]:

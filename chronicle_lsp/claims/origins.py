@@ -17,6 +17,7 @@ from chronicle_lsp.git.repository import Repository
 from chronicle_lsp.source.text import MOST_BYTES
 
 VERSIONS_KEPT = 256
+CITATIONS_KEPT = 4096
 
 
 class Origin(NamedTuple):
@@ -57,6 +58,7 @@ class Origins:
         self._document = lru_cache(maxsize=VERSIONS_KEPT)(self._load_document)
         self._pairs = lru_cache(maxsize=VERSIONS_KEPT)(pair_citations)
         self._replaced_by = lru_cache(maxsize=16)(self._load_replaced_by)
+        self._committed = lru_cache(maxsize=CITATIONS_KEPT)(self._trace)
         self._resolved = cache(lambda name: repository.resolve(name)[0])
 
     def document(self, path: str, text: str) -> Document:
@@ -95,7 +97,7 @@ class Origins:
             return origin._replace(named=self._resolved(name))
         return origin
 
-    def _committed(self, seen: _Sighting) -> tuple[Origin, list[_Version]]:
+    def _trace(self, seen: _Sighting) -> tuple[Origin, list[_Version]]:
         """With the versions of the document that came just before the citation."""
         worded_at, ancestry = None, self._ancestry(seen.commit, seen.document.path)
         commit = next(iter(ancestry), seen.commit)

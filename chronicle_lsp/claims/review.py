@@ -71,8 +71,8 @@ class Reviewer:
         return self._without_split_names([self._proposed(it, only_line) for it in review])
 
     def _proposed(self, judged: Judged, only_line: int | None) -> Judged:
-        line = judged.document.line_at(judged.citation.span.start)
-        if not judged.verdict.status.needs_judgement or only_line not in (None, line):
+        is_asked_for = only_line is None or only_line == judged.finding.line
+        if not judged.verdict.status.needs_judgement or not is_asked_for:
             return judged
         strategies = Strategies(
             self.judge, self._panel, judged.document, judged.citation, judged.origin.commit

@@ -84,10 +84,11 @@ def test_a_second_uncommitted_move_is_repaired_or_pointed_out(shop, cited, after
     assert repaired(shop) == DOC.replace("6-8", after)
 
 
-def test_a_citation_that_someone_repointed_is_not_moved_back(shop):
+@pytest.mark.parametrize("lines", ["18-19", "12-14"])
+def test_a_citation_that_someone_repointed_is_not_moved_back(shop, lines):
     shop.commit({"doc.md": DOC})
-    shop.replace("doc.md", "6-8", "18-19")
-    assert ":18-19" in repaired(shop)
+    shop.replace("doc.md", "6-8", lines)
+    assert f":{lines}" in repaired(shop)
 
 
 def test_code_is_followed_into_another_file(shop):

@@ -1,4 +1,4 @@
-"""The correction loop on a new report, which has no history."""
+"""The correction loop: its strategies, its limits and its exit status."""
 
 import pytest
 
