@@ -19,7 +19,7 @@ try:
 except ImportError:
     raise ChronicleError(
         "A model judge is configured, but the openai package is missing. "
-        "Install `chronicle-lsp[judge]`, or unset chronicle.judge.model."
+        "Reinstall chronicle-lsp with its `judge` extra, or unset chronicle.judge.model."
     ) from None
 
 MOST_CODE_CHARACTERS = 24_000
