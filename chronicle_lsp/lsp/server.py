@@ -63,7 +63,7 @@ class _Protocol(LanguageServerProtocol):
 
 def serve(workers: Workers) -> None:
     if not os.environ.get("CHRONICLE_DEBUG"):
-        logging.getLogger("pygls").addHandler(logging.NullHandler())
+        logging.getLogger().addHandler(logging.NullHandler())
     server = LanguageServer("chronicle", __version__, protocol_cls=_Protocol)
     session = Session(Client(server), workers)
     _register_lifecycle(server, session)
