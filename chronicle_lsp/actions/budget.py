@@ -42,7 +42,13 @@ def within_budget(reading: Reading, budget: int, text_only: bool) -> Reading:
     # One that is too long on its own must not keep all those after it out.
     room = budget - tokens(keeping([]))
     alone = Reading((), (), (), compact=True)
-    fitting = [it for it in ranked[:budget] if tokens(replace(alone, found=[it])) <= room]
+    fitting, offered = [], 0
+    for found in ranked:
+        if offered > 2 * budget:  # Far more than can fit, even allowing for each one's wrapper.
+            break
+        if (size := tokens(replace(alone, found=[found]))) <= room:
+            fitting.append(found)
+            offered += size
     count = bisect_right(
         range(len(fitting)), budget, key=lambda n: tokens(keeping(fitting[: n + 1]))
     )
