@@ -7,7 +7,7 @@ from chronicle_lsp.git.worktree import edited_paths, is_left_out, untracked_path
 from chronicle_lsp.index.placements import PlacementCache
 from chronicle_lsp.model.annotation import Origin
 from chronicle_lsp.model.placement import GONE, Placement, State
-from chronicle_lsp.placement.arrival import has_arrived, resemblance_in
+from chronicle_lsp.placement.arrival import is_step_from
 from chronicle_lsp.placement.by_lines import Match
 from chronicle_lsp.placement.carry import Edit
 from chronicle_lsp.placement.following import SURE
@@ -119,7 +119,7 @@ class WorkTree:
             return None
         if placement.state is State.ELSEWHERE:
             background = background_of(self._files, origin, trail)
-            before = resemblance_in(trail, self._committed(home))
-            if not has_arrived(trail, background, match, before):
+            before = self._committed(home) or self._committed(match.source.path)
+            if not is_step_from(before, trail, background, match):
                 return None
         return placement_of(origin, trail, match)

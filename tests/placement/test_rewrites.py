@@ -277,3 +277,11 @@ def test_a_branch_that_moved_and_edited_code_is_not_on_the_old_file(
     ann.git("push", "origin", "main")
     fresh.git("pull")
     assert fresh.where(connect) == "net.py:5-8 changed"
+
+
+def test_stashed_pending_code_is_not_shown_on_another_committed_edit(broker):
+    broker.write({"client.py": WITH_RETRY})
+    pending = broker.annotate("client.py", "connect")
+    broker.git("stash")
+    broker.commit({"client.py": CLIENT.replace("drain()", "flush_all(now=True)")})
+    assert broker.where(pending) == "elsewhere"
