@@ -3,10 +3,11 @@
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from chronicle_lsp.actions.public_code import PublicCode
-from chronicle_lsp.index.catalog import PENDING
+from chronicle_lsp.index.catalog import PENDING, Catalog
 from chronicle_lsp.index.snapshot import Snapshot
 from chronicle_lsp.model.annotation import Annotation, Entry
 from chronicle_lsp.model.values import Json
@@ -159,6 +160,9 @@ def _private_events(
     for it, entry, event in new_events:
         pins = (origin for origin in Annotation.of([entry]).origins if origin.event == event)
         goes = _may_send(entry, it, code) and all(map(code.has_origin, pins))
+        if goes and event.follows_code and not event.pin:
+            found = snapshot.ask(partial(Catalog.annotations, ids=[entry.id]))
+            goes = any(code.has_deletion(annotation, event) for annotation in found)
         (public if goes else private).add(event.id)
     private -= public
     return private | {event.id for *_, event in new_events if event.spawned_by in private}

@@ -4,8 +4,10 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from chronicle_lsp.git.history import reachable
-from chronicle_lsp.model.annotation import Entry, Origin
+from chronicle_lsp.model.annotation import Annotation, Entry, Origin
+from chronicle_lsp.model.correction import Correction
 from chronicle_lsp.model.placement import State
+from chronicle_lsp.model.region import has_arrived
 from chronicle_lsp.placement.placer import Placer, trail_of
 from chronicle_lsp.source.files import Files
 
@@ -35,6 +37,12 @@ class PublicCode:
             return True
         trail = trail_of(self._files, origin)
         return any(it.place(origin, trail).state is not State.ELSEWHERE for it in self._placers)
+
+    def has_deletion(self, annotation: Annotation, event: Correction) -> bool:
+        """Of the code that was gone when this change was made."""
+        trails = [(it, trail_of(self._files, it)) for it in annotation.origins]
+        placed = ({it.key: on.place(it, trail) for it, trail in trails} for on in self._placers)
+        return any(has_arrived(annotation, placements, event) for placements in placed)
 
     @cached_property
     def _placers(self) -> list[Placer]:

@@ -82,7 +82,7 @@ def new_change(
     pin = event.pin
     if not pin and (on_branch_code or event.is_review):
         pin = _pin(snapshot, region, claim)
-    follows_code = pin is not None and (on_branch_code or event.relocates)
+    follows_code = (on_branch_code or event.relocates) if pin else region.state is State.GONE
     return Recorded(region, replace(event, pin=pin, follows_code=follows_code))
 
 

@@ -13,6 +13,7 @@ from chronicle_lsp.index.snapshot import Snapshot
 from chronicle_lsp.model.annotation import Entry
 from chronicle_lsp.model.claim import require_text
 from chronicle_lsp.model.correction import Correction
+from chronicle_lsp.model.placement import State
 from chronicle_lsp.model.region import Region
 from chronicle_lsp.model.values import Json
 
@@ -38,7 +39,7 @@ class Retracted(NamedTuple):
                 f"{count} of their flags on other annotations {'is' if count == 1 else 'are'} "
                 "still open: `git chronicle list --flagged` shows them, and `confirm` closes them."
             )
-        if any(region.file is None for region, _ in self.events):
+        if any(region.state is State.ELSEWHERE for region, _ in self.events):
             yield "The code is not on this branch, so this counts on every branch at once."
 
     def to_json(self) -> Json:

@@ -51,7 +51,7 @@ class Correction:
     """The flags its author saw and answered. Only a confirm or a rethink has this."""
     pin: Pin | None = None
     follows_code: bool = False
-    """Made on changed code, so it counts only where the pinned code has arrived."""
+    """It counts only where its pinned code has arrived or, with no pin, where the code is gone."""
     relocates: bool = False
     """Its author moved the annotation to the pinned code."""
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
+from itertools import takewhile
 from typing import NamedTuple
 
 from chronicle_lsp.model.annotation import Annotation, Entry, Origin, Site, related_json
@@ -10,7 +12,7 @@ from chronicle_lsp.model.correction import Correction
 from chronicle_lsp.model.mentions import mentions
 from chronicle_lsp.model.placement import ELSEWHERE, GONE, Placement, State
 from chronicle_lsp.model.values import Json, Lines, lines_json, name_parts, names_match, seconds
-from chronicle_lsp.model.view import View, current_view, proposed_text
+from chronicle_lsp.model.view import View, current_view, in_order, proposed_text
 
 INFERRED_CONFIDENCE = 0.8
 STATE_PENALTY = {State.CHANGED: 0.1, State.CONTRADICTED: 0.3}
@@ -148,18 +150,10 @@ def regions_of(
     annotation: Annotation, placements: Mapping[int, Placement], scoring: Scoring
 ) -> list[Region]:
     """One region for each distinct piece of code that the annotation is on; at least one."""
-    pins = {origin.event.id: origin for origin in annotation.origins if origin.event}
-
-    def code_has_arrived(event: Correction) -> bool:
-        return event.id not in pins or placements[pins[event.id].key].state is not State.ELSEWHERE
-
-    view = current_view(annotation.claim, annotation.corrections, code_has_arrived)
-    reviews = [
-        pins[event.id]
-        for event in view.in_force
-        if event.is_review and event.id in pins and code_has_arrived(event)
-    ]
-    origins = _origins_to_use(annotation, reviews, placements)
+    view = current_view(
+        annotation.claim, annotation.corrections, partial(has_arrived, annotation, placements)
+    )
+    origins = _origins_to_use(annotation, view.in_force, placements)
 
     chosen: list[tuple[Origin, Placement]] = []
     for origin in sorted(origins, key=lambda origin: _fit(placements[origin.key])):
@@ -175,11 +169,26 @@ def regions_of(
     ]
 
 
+def has_arrived(
+    annotation: Annotation, placements: Mapping[int, Placement], event: Correction
+) -> bool:
+    """Whether the code that a change was made on is here or, if it had been deleted, is gone."""
+    if event.pin:
+        pinned = (it for it in annotation.origins if it.event and it.event.id == event.id)
+        return any(placements[it.key].state is not State.ELSEWHERE for it in pinned)
+    earlier = takewhile(lambda it: it.id != event.id, in_order(annotation.corrections))
+    found = [placements[it.key] for it in _origins_to_use(annotation, earlier, placements)]
+    return not any(it.file for it in found) and any(it.state is State.GONE for it in found)
+
+
 def _origins_to_use(
-    annotation: Annotation, reviews: list[Origin], placements: Mapping[int, Placement]
+    annotation: Annotation, events: Iterable[Correction], placements: Mapping[int, Placement]
 ) -> list[Origin]:
     """The latest review's pin, and older origins only where their very code is still there."""
     written = [origin for origin in annotation.origins if not origin.event]
+    pins = {origin.event.id: origin for origin in annotation.origins if origin.event}
+    pinned = (pins[event.id] for event in events if event.is_review and event.id in pins)
+    reviews = [it for it in pinned if placements[it.key].state is not State.ELSEWHERE]
     if not reviews:
         return written
     older: list[Origin] = []

@@ -183,7 +183,11 @@ def test_retracting_by_author_says_that_their_flags_stay_open(broker):
     assert len(broker.region(broker.connect)["open_flags"]) == 2
 
 
-def test_retracting_what_has_no_code_here_says_that_it_counts_everywhere(broker):
-    broker.commit({"supervisor.py": None})
-    assert "every branch" in broker.cli("retract", broker.reconnect, "--reason", "Deleted")
+def test_retracting_another_branchs_annotation_says_that_it_counts_everywhere(broker):
+    broker.git("switch", "--create", "feature")
+    broker.commit({"plan.py": "x = 1\n"})
+    plan = broker.annotate("plan.py")
+    broker.git("switch", "main")
+    assert "every branch" in broker.cli("retract", plan, "--reason", "Abandoned")
+    assert broker.region(plan, "--at", "feature")["retracted"]
     assert "every branch" not in broker.cli("retract", broker.connect, "--reason", "Wrong")

@@ -399,6 +399,32 @@ def test_an_annotation_on_a_new_folder_outlives_a_rewrite(ann, origin, how):
         assert fresh.where(rule) == "lib current"
 
 
+@pytest.mark.parametrize("how", ["amend", "rebase", "squash"])
+def test_a_retraction_of_deleted_code_follows_the_deletion(ann, bob, origin, how):
+    reconnect = ann.annotate("supervisor.py", "reconnect")
+    ann.git("switch", "--create", "topic")
+    ann.commit({"supervisor.py": None})
+    ann.cli("retract", reconnect, "--reason", "SECRET")
+    assert ann.region(reconnect)["retracted"]
+    assert not ann.region(reconnect, "--at", "main")["retracted"]
+    assert sync(ann)["held_back"]["corrections"] == 1
+    assert "SECRET" not in origin.all_objects()
+    rewrite(ann, how)
+    assert sync(ann)["sent"]["corrections"] == 1
+    sync(bob)
+    assert bob.where(reconnect) == "supervisor.py:1-4 current"
+    bob.git("pull")
+    assert bob.region(reconnect)["retracted"]
+
+
+def test_a_correction_made_while_gone_survives_a_new_place(ann):
+    reconnect, written_on = ann.annotate("supervisor.py", "reconnect"), ann.head
+    ann.commit({"supervisor.py": None, "other.py": "x = 1\n"})
+    ann.cli("correct", written_on, "--region", reconnect, "--field", "intent", "--amend", "Sets x")
+    ann.cli("confirm", reconnect, "--path", "other.py", "--lines", "1")
+    assert ann.read("other.py")[0]["current"]["intent"] == "Sets x"
+
+
 def test_a_folder_of_the_same_name_does_not_adopt_an_annotation(ann, origin):
     ann.git("switch", "--create", "topic")
     ann.commit({"lib/a.py": "a = 1\n"})
