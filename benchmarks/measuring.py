@@ -1,5 +1,6 @@
 """Timing, and the table of results."""
 
+import gc
 import os
 import statistics
 import time
@@ -11,11 +12,13 @@ def times(
     work: Callable[[], object], runs: int, before: Callable[[], object] = lambda: None
 ) -> list[float]:
     taken = []
+    gc.disable()  # As timeit does: this process's pauses are not the product's.
     for _ in range(runs):
         before()
         start = time.perf_counter()
         work()
         taken.append(time.perf_counter() - start)
+    gc.enable()
     return taken
 
 

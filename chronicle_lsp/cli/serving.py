@@ -1,5 +1,6 @@
 """The commands that other programs start."""
 
+import gc
 from pathlib import Path
 
 import click
@@ -12,8 +13,11 @@ def serve_command(stdio: bool) -> None:
     from chronicle_lsp.lsp.processes import Workers
 
     workers = Workers()  # First, so that it starts up while pygls is being imported.
+    gc.disable()  # Importing makes many objects, and none of them is ever garbage.
     from chronicle_lsp.lsp.server import serve
 
+    gc.freeze()
+    gc.enable()
     serve(workers)
 
 

@@ -41,7 +41,8 @@ class Workers:
         os.environ.setdefault("PYTHONWARNINGS", "ignore:::multiprocessing.resource_tracker")
         self.reports: SimpleQueue[Report | None] = CONTEXT.SimpleQueue()
         self._quick = self._start()
-        self._quick.submit(_load, "chronicle_lsp.lsp.jobs")
+        for module in ("lsp.jobs", "index.work_tree", "git.objects"):
+            self._quick.submit(_load, f"chronicle_lsp.{module}")
 
     def _start(self, is_urgent: bool = True) -> ProcessPoolExecutor:
         return start_workers(1, _prepare, self.reports, is_urgent)

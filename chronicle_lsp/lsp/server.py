@@ -58,7 +58,8 @@ class _Protocol(LanguageServerProtocol):
 
     @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
     def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> Any:
-        yield self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE], (params,), None
+        # Not a generator, as pygls's is: it keeps a future for each call of one, for good.
+        self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE](params)
 
 
 def serve(workers: Workers) -> None:

@@ -89,6 +89,8 @@ def has_arrived(trail: Trail, background: Background, match: Match, start: float
         return True
     if digest(match.source, match.lines) in background.earlier_digests:
         return False
+    if trail.is_whole_file and not background.earlier_blobs and _shares_only_a_name(trail, match):
+        return False
     if background.is_pending:  # Its author is still typing, so any step that is not back counts.
         return (
             resemblance >= start
@@ -96,3 +98,9 @@ def has_arrived(trail: Trail, background: Background, match: Match, start: float
         )
     gain = resemblance - start
     return resemblance >= LEAST_RESEMBLANCE and gain > 0 and gain >= LEAST_GAIN * (1 - start)
+
+
+def _shares_only_a_name(trail: Trail, match: Match) -> bool:
+    """A new file may be thrown away, and another written in its place."""
+    clues = set(trail.file_clues())
+    return 3 * len(clues.intersection(match.source.line_hashes)) < len(clues)

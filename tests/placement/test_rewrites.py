@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.repo import NOTES_REF
-from tests.support.samples import CLIENT, v1_note, v1_region
+from tests.support.samples import CLIENT, SUPERVISOR, v1_note, v1_region
 
 WITH_RETRY = CLIENT.replace(
     "        self.socket.handshake(self.credentials)\n",
@@ -217,6 +217,17 @@ def test_pending_before_the_first_commit_and_renamed_before_it(repo):
     assert repo.where(pending) == "client.py:5-8 current"
     first = repo.commit({"client.py": None, "link.py": CLIENT})
     assert (repo.where(pending), repo.region(pending)["commit"]) == ("link.py:5-8 current", first)
+
+
+@pytest.mark.parametrize(
+    ("committed", "is_attached"), [(CLIENT + SUPERVISOR * 5, True), (SUPERVISOR, False)]
+)
+def test_pending_on_a_new_file_that_grows_or_is_replaced(repo, committed, is_attached):
+    repo.write({"new.py": CLIENT})
+    pending = repo.annotate("new.py")
+    repo.commit({"new.py": committed})
+    assert repo.where(pending) == ("new.py changed" if is_attached else "elsewhere")
+    assert bool(repo.notes_tip) == is_attached
 
 
 def test_pending_outlives_its_worktree(broker, tmp_path):
