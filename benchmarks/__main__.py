@@ -44,6 +44,15 @@ def main(sizes: list[int], histories: list[Path], parts: list[str], folder: Path
     subjects = [generated(folder / f"generated-{size}", size) for size in sizes if size]
     subjects += [from_history(folder / it.resolve().name, it) for it in histories]
     first: dict[str, float] = {}
+
+    def against_the_first(what: str, seconds: float, at_most: float | None = None) -> None:
+        row(
+            f"{what}, against the first repository",
+            seconds,
+            first.setdefault(what, seconds),
+            at_most,
+        )
+
     for subject in subjects:
         section(f"{subject.path.name}: {subject.annotations:,} annotations")
         if "whole" in parts:
@@ -51,20 +60,9 @@ def main(sizes: list[int], histories: list[Path], parts: list[str], folder: Path
         if "read" in parts:
             features.reading(subject)
         if "write" in parts:
-            flag = features.writing(subject)
-            row(
-                "CLI `flag`, against the first repository",
-                flag,
-                first.setdefault("flag", flag),
-                1.3,
-            )
+            against_the_first("CLI `flag`", features.writing(subject), 1.3)
         if "sync" in parts:
-            sync = features.syncing(subject)
-            row(
-                "CLI `sync` of 10 notes, against the first repository",
-                sync,
-                first.setdefault("sync", sync),
-            )
+            against_the_first("CLI `sync` of 10 notes", features.syncing(subject))
         if "serve" in parts:
             features.serving(subject)
     if "keys" in parts:

@@ -1,6 +1,7 @@
 """Bare clients, so that what is timed is the server and not a client library."""
 
 import json
+import os
 import subprocess
 import sys
 from collections.abc import Callable
@@ -18,6 +19,13 @@ def cli(folder: Path, *arguments: str) -> bytes:
     if done.returncode and done.stderr:
         raise RuntimeError(done.stderr.decode())
     return done.stdout
+
+
+def peak_megabytes(folder: Path, *arguments: str) -> float:
+    """Of a command's largest process. Linux only."""
+    process = subprocess.Popen([PROGRAM, *arguments], cwd=folder, stdout=subprocess.DEVNULL)
+    _, process.returncode, usage = os.wait4(process.pid, 0)
+    return usage.ru_maxrss / 1024
 
 
 class JsonRpc:

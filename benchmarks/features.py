@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count, cycle
 
-from benchmarks.clients import EMPTY_SERVER, Lsp, Mcp, cli
+from benchmarks.clients import EMPTY_SERVER, Lsp, Mcp, cli, peak_megabytes
 from benchmarks.measuring import cpu_seconds, figure, median, megabytes, p99, row, times
 from benchmarks.repositories import NOTES_REF, Subject, git
 
@@ -41,23 +41,28 @@ def git_chronicles_way(subject: Subject, path: str) -> float:
     return median(read, 3)
 
 
+def at_stated_size(subject: Subject, target: float) -> float | None:
+    """For targets that are set for 20,000 annotations."""
+    return target if 15_000 < subject.annotations < 30_000 else None
+
+
 def regions(subject: Subject, path: str) -> list[dict]:
     return [it for it in json.loads(cli(subject.path, "read", path))["regions"] if it["lines"]]
 
 
 def whole_repository(subject: Subject) -> None:
     busy = git_chronicles_way(subject, subject.busy)
-    is_stated_size = 15_000 < subject.annotations < 30_000  # The targets are for 20,000.
-    cold, warm = (25, 1) if is_stated_size else (None, None)
+    cold, warm = at_stated_size(subject, 25), at_stated_size(subject, 1)
 
     def timed(*arguments: str, runs: int = 3, fresh: bool = False) -> float:
         return median(
             lambda: cli(subject.path, *arguments), runs, lambda: fresh and forget_index(subject)
         )
 
-    row("CLI `read`, quiet file, no index", timed("read", subject.quiet, runs=1, fresh=True))
+    row("CLI `read`, quiet file, no index", timed("read", subject.quiet, runs=1, fresh=True), busy)
     row("CLI `list`, no index", timed("list", runs=1, fresh=True), busy, cold)
     row("CLI `list`", timed("list"), busy, warm)
+    figure("CLI `list`, memory", f"{peak_megabytes(subject.path, 'list'):.0f} MB")
     row("CLI `check`, first", timed("check", runs=1), busy)
     row("CLI `check`", timed("check"), busy, warm)
     row("CLI `search`, first", timed("search", "keeps", runs=1))
@@ -188,9 +193,8 @@ def serving(subject: Subject) -> None:
     warm, empty_start = map(statistics.median, zip(*pairs, strict=True))
     row("LSP start to first hover, busy file", warm, empty_start, 1.5)
     forget_index(subject)
-    row(
-        "LSP start to first hover, no index", first_hover(subject.quiet, quiet_line), empty_start, 5
-    )
+    cold = first_hover(subject.quiet, quiet_line)
+    row("LSP start to first hover, no index", cold, empty_start, at_stated_size(subject, 5))
     _while_indexing(subject, lines, floor)
 
 
