@@ -5,16 +5,55 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from typing import Any
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from contextlib import contextmanager
+from multiprocessing.queues import SimpleQueue
+from typing import Any, TypeVar
 
-CONTEXT = multiprocessing.get_context("spawn")
+_CONTEXT = multiprocessing.get_context("spawn")
+_SAFE_PATH, _SET_BY_US = "PYTHONSAFEPATH", "chronicle"
+
+_Result = TypeVar("_Result")
 
 
-def start_workers(count: int, prepare: Callable[..., None], *arguments: Any) -> ProcessPoolExecutor:
-    """Each calls `prepare(*arguments)` before its first job."""
-    return ProcessPoolExecutor(count, CONTEXT, _begin, (gc.get_threshold(), prepare, arguments))
+@contextmanager
+def _starting_safely() -> Iterator[None]:
+    """multiprocessing starts `python -c`, which would run a `random.py` in the user's folder.
+
+    The variable is set only meanwhile, since it would break git hooks that are written in Python.
+    """
+    os.environ[_SAFE_PATH] = os.environ.get(_SAFE_PATH) or _SET_BY_US
+    try:
+        yield
+    finally:
+        _restore_environment()
+
+
+def _restore_environment() -> None:
+    if os.environ.get(_SAFE_PATH) == _SET_BY_US:
+        del os.environ[_SAFE_PATH]
+
+
+class WorkerPool(ProcessPoolExecutor):
+    """Each worker calls `prepare(*arguments)` before its first job."""
+
+    def __init__(self, count: int, prepare: Callable[..., None], *arguments: Any) -> None:
+        with _starting_safely():
+            super().__init__(count, _CONTEXT, _begin, (gc.get_threshold(), prepare, arguments))
+
+    def submit(self, job: Callable[..., _Result], /, *args: Any, **kwargs: Any) -> Future[_Result]:
+        with _starting_safely():
+            return super().submit(job, *args, **kwargs)
+
+
+def shared_queue() -> "SimpleQueue[Any]":
+    with _starting_safely():  # The first lock starts a process that cleans locks up.
+        return _CONTEXT.SimpleQueue()
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def give_way() -> None:
@@ -33,6 +72,7 @@ def _begin(
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer.
     threading.Thread(target=_end_with_the_parent, daemon=True).start()
     gc.set_threshold(*thresholds)
+    _restore_environment()
     prepare(*arguments)
 
 

@@ -80,9 +80,8 @@ def _build(folder: Path) -> None:
 
 async def _tell_the_story(folder: Path) -> None:
     client, supervisor = folder / "client.py", folder / "supervisor.py"
-    async with ScriptedEditor.start(
-        [sys.executable, "-m", "chronicle_lsp", "serve"], folder
-    ) as editor:
+    server = [sys.executable, "-P", "-m", "chronicle_lsp", "serve"]
+    async with ScriptedEditor.start(server, folder) as editor:
 
         async def show_diagnostics(file: Path, wanted: Callable[[Sequence[str]], bool]) -> None:
             for line in await editor.diagnostics(file, wanted) or ["no diagnostics"]:

@@ -1,7 +1,7 @@
 """Sharing a long run of placing among the machine's cores."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -24,19 +24,33 @@ def for_each(
     batches: Sequence[_Batch], work: Callable[[Placer, _Batch], _Result], placer: Placer
 ) -> Iterator[_Result]:
     """The results in order. Other processes get a placer of their own for the same commit."""
-    count = min(os.cpu_count() or 1, MOST_PROCESSES, len(batches) // BATCHES_PER_PROCESS)
-    if count < 2:
-        yield from (work(placer, batch) for batch in batches)
-        return
-    from chronicle_lsp.workers import start_workers  # Late: most runs are short.
+    done = 0
+    if len(batches) >= 2 * BATCHES_PER_PROCESS:
+        for result in _from_workers(batches, work, placer):
+            yield result
+            done += 1
+    yield from (work(placer, batch) for batch in batches[done:])
 
+
+def _from_workers(
+    batches: Sequence[_Batch], work: Callable[[Placer, _Batch], _Result], placer: Placer
+) -> Iterator[_Result]:
+    """Stops short if a worker is killed, or if none can start, as in some sandboxes."""
+    from concurrent.futures import BrokenExecutor  # Late: most runs are short.
+
+    from chronicle_lsp.workers import WorkerPool, usable_cores
+
+    count = min(usable_cores(), MOST_PROCESSES, len(batches) // BATCHES_PER_PROCESS)
+    if count < 2:
+        return
     repository = placer.files.repository
     folders = repository.git_dir, repository.common_dir, repository.work_tree
-    workers = start_workers(count, _open, folders, placer.commit)
-    try:
-        yield from workers.map(partial(_with_placer, work), batches)
-    finally:
-        workers.shutdown(wait=False, cancel_futures=True)
+    with suppress(BrokenExecutor, OSError, NotImplementedError):
+        workers = WorkerPool(count, _open, folders, placer.commit)
+        try:
+            yield from workers.map(partial(_with_placer, work), batches)
+        finally:
+            workers.shutdown(wait=False, cancel_futures=True)
 
 
 def _open(folders: tuple[Path, Path, Path | None], commit: str) -> None:

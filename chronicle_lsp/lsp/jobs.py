@@ -41,8 +41,9 @@ def find_home(file_or_folder: Path) -> Home | None:
         repository = Project.open(folder).repository
     except NotARepository:
         return None
-    root = repository.work_tree
-    return Home(root, repository.data_dir / "drafts") if root else None
+    if not (root := repository.work_tree):
+        return None
+    return Home(root, repository.data_dir / "drafts", repository.common_dir / "config")
 
 
 def view_file(home: Home, buffers: Buffers, file: Path) -> FileView:

@@ -7,12 +7,12 @@ import importlib
 import multiprocessing
 import os
 from collections.abc import Callable
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
 from multiprocessing.queues import SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 
-from chronicle_lsp.workers import CONTEXT, give_way, start_workers
+from chronicle_lsp.workers import WorkerPool, give_way, shared_queue
 
 _Result = TypeVar("_Result")
 
@@ -39,13 +39,13 @@ class Workers:
             os.environ.pop(variable, None)
         # A worker that is stopped halfway leaves locks, which Python removes but complains of.
         os.environ.setdefault("PYTHONWARNINGS", "ignore:::multiprocessing.resource_tracker")
-        self.reports: SimpleQueue[Report | None] = CONTEXT.SimpleQueue()
+        self.reports: SimpleQueue[Report | None] = shared_queue()
         self._quick = self._start()
         for module in ("lsp.jobs", "index.work_tree", "git.objects"):
             self._quick.submit(_load, f"chronicle_lsp.{module}")
 
-    def _start(self, is_urgent: bool = True) -> ProcessPoolExecutor:
-        return start_workers(1, _prepare, self.reports, is_urgent)
+    def _start(self, is_urgent: bool = True) -> WorkerPool:
+        return WorkerPool(1, _prepare, self.reports, is_urgent)
 
     def quick(self, job: Callable[..., _Result], *arguments: Any) -> "Future[_Result]":
         """For what someone is waiting on. One process does these in order, and stays warm."""

@@ -3,6 +3,7 @@
 import asyncio
 import threading
 from collections.abc import Awaitable, Callable, Coroutine
+from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -20,6 +21,7 @@ from chronicle_lsp.lsp.views import Buffers, FileView, Home, HomeView, stamp_of
 
 DEBOUNCE_SECONDS = 0.04
 POLL_SECONDS = 0.4
+LONGEST_PAUSE_SECONDS = 600
 
 _Result = TypeVar("_Result")
 
@@ -30,8 +32,12 @@ class OpenHome:
     spelled: Path
     """The root as the editor spells it, which may go through a link."""
     appearance: Appearance
+    watched: list[Path]
+    stamp: list[object]
+    """The state of `watched` when it was last looked at."""
     view: HomeView | None = None
     is_indexing: bool = False
+    indexing_pause: float = 0
     refreshing: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     def uri_of(self, path: str) -> str:
@@ -94,6 +100,8 @@ class Session:
         try:
             submit = self._workers.slow if slow else self._workers.quick
             return await asyncio.wrap_future(submit(job, *arguments))
+        except BrokenExecutor:
+            raise ChronicleError("A worker process was killed. A new one takes over.") from None
         finally:
             self._jobs_running -= 1
             if not self._jobs_running:
@@ -121,7 +129,11 @@ class Session:
             return None
         if found.root not in self.homes:
             spelled = _as_spelled(found.root, path, Path(to_fs_path(uri) or path))
-            self.homes[found.root] = OpenHome(found, spelled, Appearance({}, self.editor_settings))
+            appearance = Appearance({}, self.editor_settings)
+            watched = [found.config]  # If the first view fails, a setting is the likely cause.
+            self.homes[found.root] = OpenHome(
+                found, spelled, appearance, watched, stamp_of(watched)
+            )
             self.spawn(self.refresh(self.homes[found.root], files_too=False))
         return self.homes[found.root]
 
@@ -185,14 +197,21 @@ class Session:
             self.spawn(self._index(home))
 
     async def _index(self, home: OpenHome) -> None:
-        """Open files first; then everything, since code may have moved to them from anywhere."""
-        paths = [file.view.path for file in self.files_in(home) if file.view]
-        await self.job(jobs.place_files, home.home, paths, slow=True)
-        everything = asyncio.ensure_future(self.job(jobs.place_everything, home.home, slow=True))
-        await self.refresh(home)
-        await everything
+        """The last refresh starts it again if it failed or fell short, after a longer pause."""
+        await asyncio.sleep(home.indexing_pause)
+        home.indexing_pause = min(2 * home.indexing_pause + 1, LONGEST_PAUSE_SECONDS)
+        try:
+            # Open files first; then everything, since code may have moved to them from anywhere.
+            paths = [file.view.path for file in self.files_in(home) if file.view]
+            await self.job(jobs.place_files, home.home, paths, slow=True)
+            self.spawn(self.refresh(home))
+            await self.job(jobs.place_everything, home.home, slow=True)
+        except Exception as error:
+            self.client.warn_once(describe(error))
         home.is_indexing = False
         await self.refresh(home)
+        if not home.is_indexing:
+            home.indexing_pause = 0
 
     async def refresh(self, home: OpenHome, files_too: bool = True) -> None:
         """Reads everything again, after a write or when the notes or HEAD have moved."""
@@ -205,6 +224,7 @@ class Session:
                 await self.view_of(file)
             try:
                 home.view = await self.job(jobs.view_home, home.home, self.buffers(home))
+                home.watched, home.stamp = home.view.watched, home.view.stamp
                 if not home.view.is_complete:
                     self._start_indexing(home)
             finally:
@@ -221,10 +241,10 @@ class Session:
         """A few `stat` calls. Editors do not all watch files for us, and none watches `.git`."""
         asyncio.get_running_loop().call_later(POLL_SECONDS, self._poll)
         for home in self.homes.values():
-            if home.view and not home.refreshing.locked():
-                stamp = stamp_of(home.view.watched)
-                if stamp != home.view.stamp:
-                    home.view = home.view._replace(stamp=stamp)
+            if not home.refreshing.locked():
+                stamp = stamp_of(home.watched)
+                if stamp != home.stamp:
+                    home.stamp = stamp
                     self.spawn(self.refresh(home))
         for listener in self.on_poll:
             listener()

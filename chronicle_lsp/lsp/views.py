@@ -17,6 +17,7 @@ class Home(NamedTuple):
 
     root: Path
     drafts: Path
+    config: Path
 
 
 class FileView(NamedTuple):

@@ -68,3 +68,46 @@ async def test_hovers_are_right_at_once_and_complete_in_the_end(crowded, start_e
     assert "Takes 7/0" in shown
     assert "Takes 3/0" in await editor.hover("é3.py", 1)
     assert editor.messages == []
+
+
+def test_one_process_places_everything_where_no_other_can_start(crowded, monkeypatch):
+    def no_shared_memory(*_, **__):
+        raise PermissionError
+
+    monkeypatch.setattr("multiprocessing.synchronize.SemLock.__init__", no_shared_memory)
+    test_every_annotation_is_placed(crowded)
+
+
+def kill_a_worker(folder, monkeypatch, module, function):
+    """Makes the first worker that calls the function die, as if the system were short of memory."""
+    (folder / "sitecustomize.py").write_text(f"""
+import os, sys
+if "--multiprocessing-fork" in sys.argv:
+    import chronicle_lsp.{module} as module
+    original = module.{function}
+    def die_once(*arguments):
+        try:
+            os.mkdir({str(folder / "died")!r})
+        except FileExistsError:
+            return original(*arguments)
+        os._exit(9)
+    module.{function} = die_once
+""")
+    monkeypatch.setenv("PYTHONPATH", str(folder))
+
+
+def test_a_command_outlives_a_killed_worker(crowded, tmp_path, monkeypatch):
+    kill_a_worker(tmp_path, monkeypatch, "index.settling", "trail_of")
+    test_every_annotation_is_placed(crowded)
+
+
+async def test_the_server_indexes_again_after_its_worker_is_killed(
+    crowded, start_editor, tmp_path, monkeypatch
+):
+    kill_a_worker(tmp_path, monkeypatch, "index.indexing", "read_unread")
+    editor = await start_editor(crowded.path)
+    editor.open("é3.py")
+    editor.open("moved.py")
+    while not await editor.hover("moved.py", 2):
+        await eventually(lambda seen=editor.changes_announced: editor.changes_announced > seen)
+    assert editor.messages == ["A worker process was killed. A new one takes over."]

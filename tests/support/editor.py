@@ -1,5 +1,4 @@
 import asyncio
-import sys
 
 import attrs
 from lsprotocol import types
@@ -47,7 +46,7 @@ class Editor:
         register_lsp_features(client)
         editor = cls(folder, client)
         editor._listen()
-        await client.start_io(sys.executable, "-m", "chronicle_lsp", "serve", "--stdio")
+        await client.start_io("chronicle-lsp", "serve", "--stdio", cwd=folder)
         capabilities = client_capabilities(profile) if isinstance(profile, str) else profile
         if encoding:
             general = types.GeneralClientCapabilities(position_encodings=[encoding])
