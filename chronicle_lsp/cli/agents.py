@@ -78,7 +78,7 @@ def _schema_names(ctx: click.Context, param: click.Parameter, typed: str) -> lis
 @text_format
 def schema_command(name: str | None, output: str) -> None:
     """Print a JSON Schema, or list their names."""
-    from chronicle_lsp.actions.json_schema import json_schema
+    from chronicle_lsp.actions.schemas.json_schema import json_schema
     from chronicle_lsp.cli.schema_names import SCHEMAS
 
     if name is None:

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 
 from click import style
 
-from chronicle_lsp.actions.check import Checked
-from chronicle_lsp.actions.check_branch import BranchReport
+from chronicle_lsp.actions.checking.branch import BranchReport
+from chronicle_lsp.actions.checking.check import Checked
 from chronicle_lsp.claims.findings import Finding, Fix
 from chronicle_lsp.claims.verdicts import Status
 from chronicle_lsp.lsp.markup import Markdown

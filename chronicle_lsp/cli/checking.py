@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from chronicle_lsp.actions.check import Check, check
+from chronicle_lsp.actions.checking.check import Check, check
 from chronicle_lsp.cli import check_reports
 from chronicle_lsp.cli.common import open_project, show
 from chronicle_lsp.model.display import one_line

@@ -15,7 +15,8 @@ from chronicle_lsp.model.display import printable
 # A command's module is loaded only when it is run, so that reading never pays for the server.
 COMMAND_MODULES = {
     "reading": "read list search history deps",
-    "writing": "annotate flag correct rethink confirm retract",
+    "annotating": "annotate",
+    "correcting": "flag correct rethink confirm retract",
     "checking": "check",
     "sharing": "init sync export import",
     "upkeep": "status doctor redact",

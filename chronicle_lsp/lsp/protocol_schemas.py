@@ -2,9 +2,17 @@
 
 from typing import Any
 
-from chronicle_lsp.actions import schemas
-from chronicle_lsp.actions.schemas import Output
-from chronicle_lsp.actions.upkeep_schemas import SyncOutput
+from chronicle_lsp.actions.schemas.annotation import Annotation, Dependent
+from chronicle_lsp.actions.schemas.base import Output
+from chronicle_lsp.actions.schemas.reading import HistoryOutput
+from chronicle_lsp.actions.schemas.upkeep import SyncOutput
+from chronicle_lsp.actions.schemas.writing import (
+    AnnotateOutput,
+    ConfirmOutput,
+    CorrectionOutput,
+    RethinkOutput,
+    RetractOutput,
+)
 from chronicle_lsp.lsp.commands import COMMANDS, AboutAnnotation, Command, Range
 from chronicle_lsp.lsp.queries import AnnotationParams, SearchParams
 
@@ -28,7 +36,7 @@ class DidChangeParams(Output):
     """The root of the work tree."""
 
 
-class PlacedAnnotation(schemas.Annotation):
+class PlacedAnnotation(Annotation):
     """An annotation, with what an editor needs to show it."""
 
     uri: str
@@ -43,7 +51,7 @@ class PlacedAnnotation(schemas.Annotation):
     """Each field's values today, as `chronicle.correct` and `chronicle.rethink` take them."""
 
 
-class PlacedDependent(schemas.Dependent, PlacedAnnotation):
+class PlacedDependent(Dependent, PlacedAnnotation):
     pass
 
 
@@ -51,7 +59,7 @@ class RegionsResult(Output):
     regions: list[PlacedAnnotation]
 
 
-class HistoryResult(schemas.HistoryOutput):
+class HistoryResult(HistoryOutput):
     markdown: str
     """The chain, ready to show."""
 
@@ -100,12 +108,12 @@ REQUESTS: dict[str, tuple[Any, Any]] = {
     "chronicle/status": (NoParams, StatusResult),
 }
 _COMMAND_RESULTS: dict[str, Any] = {
-    "annotate": schemas.AnnotateOutput | DraftResult,
-    "flag": schemas.CorrectionOutput | DraftResult,
-    "correct": schemas.CorrectionOutput | DraftResult,
-    "rethink": schemas.RethinkOutput | DraftResult,
-    "confirm": schemas.ConfirmOutput,
-    "retract": schemas.RetractOutput | DraftResult,
+    "annotate": AnnotateOutput | DraftResult,
+    "flag": CorrectionOutput | DraftResult,
+    "correct": CorrectionOutput | DraftResult,
+    "rethink": RethinkOutput | DraftResult,
+    "confirm": ConfirmOutput,
+    "retract": RetractOutput | DraftResult,
     "sync": SyncOutput,
 }
 _COMMAND_ARGUMENTS = COMMANDS | {"sync": SyncArguments, "show": ShowArguments}

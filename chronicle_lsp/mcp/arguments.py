@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, NamedTuple
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
 
 from chronicle_lsp.actions.project import Project
-from chronicle_lsp.actions.schemas import Output
+from chronicle_lsp.actions.schemas.base import Output
 from chronicle_lsp.errors import ChronicleError
 from chronicle_lsp.model.values import Json, Lines
 

@@ -3,12 +3,12 @@
 
 from pydantic import Field
 
-from chronicle_lsp.actions import schemas
 from chronicle_lsp.actions.as_text import listing_text, reading_text
 from chronicle_lsp.actions.budget import LEAST_BUDGET
 from chronicle_lsp.actions.listing import Search, search
 from chronicle_lsp.actions.project import Project
 from chronicle_lsp.actions.read import Only, Read, read
+from chronicle_lsp.actions.schemas.reading import ReadOutput, SearchOutput
 from chronicle_lsp.mcp.arguments import Answer, LineRange, Texts, Tool, named
 
 DEFAULT_BUDGET = 6000
@@ -23,7 +23,7 @@ class ReadTool(Tool):
     you need their history.
     """
 
-    output = schemas.ReadOutput
+    output = ReadOutput
     example = {"path": "src/client.py", "anchor": "Client.connect"}
     read_only = True
 
@@ -77,7 +77,7 @@ class SearchTool(Tool):
     Use it to learn whether something was already tried or decided, when you know no file to read.
     """
 
-    output = schemas.SearchOutput
+    output = SearchOutput
     example = {"query": "retry backoff"}
     read_only = True
 

@@ -11,7 +11,7 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
 from chronicle_lsp import __version__
-from chronicle_lsp.actions.json_schema import json_schema
+from chronicle_lsp.actions.schemas.json_schema import json_schema
 from chronicle_lsp.errors import describe
 from chronicle_lsp.mcp.arguments import Tool
 from chronicle_lsp.mcp.tools import TOOLS, call

@@ -1,11 +1,11 @@
 """The tools for the end of a task: checking what is written, and sharing it."""
 # ruff: noqa: RUF012 (pydantic copies its defaults)
 
-from chronicle_lsp.actions.check import Check, check
-from chronicle_lsp.actions.check_schemas import CheckOutput
+from chronicle_lsp.actions.checking.check import Check, check
 from chronicle_lsp.actions.project import Project
+from chronicle_lsp.actions.schemas.checking import CheckOutput
+from chronicle_lsp.actions.schemas.upkeep import SyncOutput
 from chronicle_lsp.actions.sync import Direction, Sync, sync
-from chronicle_lsp.actions.upkeep_schemas import SyncOutput
 from chronicle_lsp.claims.verdicts import Status
 from chronicle_lsp.mcp.arguments import Answer, Texts, Tool, named
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from pydantic import Field
 
-from chronicle_lsp.actions import schemas
 from chronicle_lsp.actions.advice import annotate_with_advice
 from chronicle_lsp.actions.annotate import Annotate
 from chronicle_lsp.actions.confirm import Confirm, confirm
@@ -14,6 +13,13 @@ from chronicle_lsp.actions.flag import Flag, flag
 from chronicle_lsp.actions.project import Project
 from chronicle_lsp.actions.rethink import Rethink, rethink
 from chronicle_lsp.actions.retract import Retract, retract
+from chronicle_lsp.actions.schemas.writing import (
+    AnnotateOutput,
+    ConfirmOutput,
+    CorrectionOutput,
+    RethinkOutput,
+    RetractOutput,
+)
 from chronicle_lsp.errors import ChronicleError
 from chronicle_lsp.mcp.arguments import Answer, LineRange, Texts, Tool, named
 from chronicle_lsp.model.claim import FIELDS
@@ -30,7 +36,7 @@ class AnnotateTool(Tool):
     be committed. Put names from the code in backticks: the annotation warns when they leave it.
     """
 
-    output = schemas.AnnotateOutput
+    output = AnnotateOutput
     example = {"path": "src/client.py", "anchor": "Client.connect", "intent": "Drains first, so …"}
 
     path: str
@@ -66,7 +72,7 @@ class FlagTool(Tool):
     Give its `id`, or a `path` to take the newest annotation on a symbol, some lines or the file.
     """
 
-    output = schemas.CorrectionOutput
+    output = CorrectionOutput
     example = {"id": "7c1e9a40b2d3", "reason": "connect() no longer drains the queue"}
 
     id: str | None = named("id", "target", default=None)
@@ -87,7 +93,7 @@ class CorrectTool(Tool):
     Its flags stay open. To rewrite it and close them, use `rethink`.
     """
 
-    output = schemas.CorrectionOutput
+    output = CorrectionOutput
     example = {"region": "7c1e9a40b2d3", "field": "constraints", "remove": "Drain the queue first"}
 
     region: str = named("region", "id", "target")
@@ -112,7 +118,7 @@ class RethinkTool(Tool):
     Closes its flags and pins it to today's code. With `mark`, it only asks someone to look into it.
     """
 
-    output = schemas.RethinkOutput | schemas.CorrectionOutput
+    output = RethinkOutput | CorrectionOutput
     example = {
         "target": "7c1e9a40b2d3",
         "reasoning": "Broker 2.3 buffers early messages",
@@ -163,7 +169,7 @@ class ConfirmTool(Tool):
     Closes agents' flags. A person's flag stays open for a person to close.
     """
 
-    output = schemas.ConfirmOutput
+    output = ConfirmOutput
     example = {"targets": ["7c1e9a40b2d3"], "reason": "test_connect_drains still passes"}
 
     targets: Texts = named("targets", "target", "id", "ids")
@@ -182,7 +188,7 @@ class ConfirmTool(Tool):
 class RetractTool(Tool):
     """Withdraw annotations that are no longer true at all. They stay in the history."""
 
-    output = schemas.RetractOutput
+    output = RetractOutput
     example = {"targets": ["7c1e9a40b2d3"], "reason": "The queue is gone"}
 
     targets: Texts = named("targets", "target", "id", "ids")

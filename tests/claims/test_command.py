@@ -2,7 +2,7 @@
 
 import pytest
 
-from chronicle_lsp.actions.check import Check, check
+from chronicle_lsp.actions.checking.check import Check, check
 from chronicle_lsp.actions.project import Project
 from chronicle_lsp.errors import ChronicleError
 from tests.claims.shop import push_down, statuses

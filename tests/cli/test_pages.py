@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 import chronicle_lsp
-from chronicle_lsp.actions.note_schemas import NoteCorrection
+from chronicle_lsp.actions.schemas.notes import NoteCorrection
 from chronicle_lsp.cli.main import cli
 from chronicle_lsp.lsp.settings import DEFAULT_SEVERITIES
 from chronicle_lsp.model.claim import FIELDS

@@ -10,7 +10,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 import chronicle_lsp.lsp
-from chronicle_lsp.actions.schemas import Annotation
+from chronicle_lsp.actions.schemas.annotation import Annotation
 from chronicle_lsp.lsp.protocol_schemas import PROTOCOL_SCHEMAS, PlacedDependent
 from tests.support.editor import eventually
 from tests.support.pages import page, rows

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from chronicle_lsp.actions.check_annotations import Annotations
-from chronicle_lsp.actions.check_branch import Branch, BranchReport
-from chronicle_lsp.actions.check_documents import Documents, documents_in
-from chronicle_lsp.actions.check_settings import configured_panel
+from chronicle_lsp.actions.checking.annotations import Annotations
+from chronicle_lsp.actions.checking.branch import Branch, BranchReport
+from chronicle_lsp.actions.checking.documents import Documents, documents_in
+from chronicle_lsp.actions.checking.judge_settings import configured_panel
 from chronicle_lsp.actions.project import Project
 from chronicle_lsp.actions.remotes import unfetched_warning
 from chronicle_lsp.claims.findings import Finding, Fix

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from chronicle_lsp.actions.doctor import Outcome
-from chronicle_lsp.actions.schemas import Output, Problem, Success
+from chronicle_lsp.actions.schemas.base import Output, Problem, Success
 from chronicle_lsp.actions.sync import Direction
 from chronicle_lsp.model.placement import State
 

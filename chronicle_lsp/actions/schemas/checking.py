@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from chronicle_lsp.actions.schemas import Annotation, Event, Output
+from chronicle_lsp.actions.schemas.annotation import Annotation, Event
+from chronicle_lsp.actions.schemas.base import Output
 from chronicle_lsp.claims import verdicts
 from chronicle_lsp.model.correction import Action
 

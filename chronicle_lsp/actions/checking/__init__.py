@@ -1,0 +1,1 @@
+"""The `check` action: for the repository, for a branch, and for one open document."""
