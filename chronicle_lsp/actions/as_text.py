@@ -9,18 +9,13 @@ from chronicle_lsp.actions.read_result import Dropped, Found, Reading
 from chronicle_lsp.actions.usefulness import most_useful_first
 from chronicle_lsp.errors import listing
 from chronicle_lsp.model.annotation import Context
-from chronicle_lsp.model.display import byline, headline, one_line, trust_notes
+from chronicle_lsp.model.display import LABELS, byline, headline, one_line, trust_notes
 from chronicle_lsp.model.region import Region
 
 Role = Literal["id", "place", "warning", "aside"]
 Paint = Callable[[str, Role], str]
 
-LABELS = {
-    "constraints": "Constraint",
-    "risk_notes": "Risk",
-    "reasoning": "Why",
-    "semantic_dependencies": "Depends on",
-}
+_DETAILS = ("constraints", "risk_notes", "reasoning", "semantic_dependencies")
 
 
 def plain(text: str, role: Role) -> str:
@@ -51,8 +46,8 @@ def in_full(found: Found, field: str | None, paint: Paint) -> Iterator[str]:
     elif found.changed_file:
         yield f"  (It depends on what changed in {one_line(found.changed_file)}.)"
     yield f"  {one_line(headline(region))}"
-    for name, label in LABELS.items():
-        yield from (f"  {label}: {one_line(value)}" for value in claim.values(name))
+    for name in _DETAILS:
+        yield from (f"  {LABELS[name]}: {one_line(value)}" for value in claim.values(name))
     for removal in region.view.removals:
         yield "  Retracted: " + one_line(f"{removal.target_value} ({removal.correction_text})")
     if claim.tags:

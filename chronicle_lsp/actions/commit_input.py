@@ -1,5 +1,4 @@
 """What git-chronicle's `annotate --live` has accepted, in any of its versions."""
-# ruff: noqa: RUF012 (pydantic copies its defaults)
 
 from collections.abc import Iterator
 from typing import Any, Literal

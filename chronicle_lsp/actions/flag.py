@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from chronicle_lsp.actions.project import Project
 from chronicle_lsp.actions.recording import Recorded, new_event, record, require_standing
-from chronicle_lsp.actions.targets import find_on_file, find_target
+from chronicle_lsp.actions.targets import find_on_file, find_target, names_a_line
 from chronicle_lsp.errors import ChronicleError
 from chronicle_lsp.index.snapshot import Snapshot
 from chronicle_lsp.model.claim import require_text
@@ -45,4 +45,4 @@ def flag(project: Project, request: Flag) -> Recorded:
 def _is_target(snapshot: Snapshot, path: str) -> bool:
     """The other commands take an id or `PATH:LINE` first, so people give `flag` one too."""
     is_id = re.fullmatch("[0-9a-f]{4,}", path) and snapshot.ask(lambda catalog: catalog.ids(path))
-    return bool(is_id or re.search(r":\d+$", path)) and not snapshot.files.exists_in_work_tree(path)
+    return bool(is_id or names_a_line(path)) and not snapshot.files.exists_in_work_tree(path)

@@ -10,7 +10,7 @@ from chronicle_lsp.actions.listing import contexts_json
 from chronicle_lsp.actions.project import Project
 from chronicle_lsp.actions.read import require_on_symbol
 from chronicle_lsp.actions.scope import exists
-from chronicle_lsp.actions.targets import find_target, on_symbol
+from chronicle_lsp.actions.targets import find_target, names_a_line, on_symbol
 from chronicle_lsp.git.history import commits_touching
 from chronicle_lsp.index.snapshot import Snapshot
 from chronicle_lsp.model.annotation import Context
@@ -77,7 +77,7 @@ def history(project: Project, request: History) -> Chain:
     is_id = re.fullmatch("[0-9a-f]+", target) and not (project.folder / target).exists()
     commits: list[str] = []
     missing: list[str] = []
-    if is_id or re.search(r":\d+(?:[-–:]\d+)?$", target):
+    if is_id or names_a_line(target):
         regions = [find_target(project, snapshot, target)]
     else:
         path = project.path(target)

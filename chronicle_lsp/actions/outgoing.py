@@ -10,6 +10,7 @@ from chronicle_lsp.actions.public_code import PublicCode
 from chronicle_lsp.index.catalog import PENDING, Catalog
 from chronicle_lsp.index.snapshot import Snapshot
 from chronicle_lsp.model.annotation import Annotation, Entry
+from chronicle_lsp.model.display import counted
 from chronicle_lsp.model.values import Json
 from chronicle_lsp.notes.document import Unreadable, serialise
 from chronicle_lsp.notes.merge import SUMMARY_REDACTED, merge, parse_or_wrap, same_content
@@ -39,10 +40,7 @@ class Tally(NamedTuple):
     def __str__(self) -> str:
         counts = {"annotation": self.annotations, "correction": self.corrections}
         counts = counts if any(counts.values()) else {"note": self.notes}
-        return (
-            " and ".join(f"{n} {noun}{'s' * (n != 1)}" for noun, n in counts.items() if n)
-            or "nothing"
-        )
+        return " and ".join(counted(n, noun) for noun, n in counts.items() if n) or "nothing"
 
 
 def entries_of(note: Json, commit: str) -> list[Entry]:

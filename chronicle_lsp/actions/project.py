@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self
 from chronicle_lsp.actions.settings import Settings
 from chronicle_lsp.errors import ChronicleError
 from chronicle_lsp.git.repository import NOTES_REF, Repository
-from chronicle_lsp.index.catalog import PENDING
+from chronicle_lsp.index.catalog import Catalog
 from chronicle_lsp.index.database import Database
 from chronicle_lsp.index.progress import Progress, silently
 from chronicle_lsp.index.snapshot import Snapshot
@@ -70,9 +70,9 @@ class Project:
         # Nothing is created in a repository that does not use chronicle.
         in_use = tip is not None or self.repository.data_dir.exists()
         database = self.database if in_use else self._empty_database
-        found = Snapshot(database, self.files, commit, tip, scoring, self.progress, with_work_tree)
-        found.in_a_hurry = in_a_hurry
-        return found
+        return Snapshot(
+            database, self.files, commit, tip, scoring, self.progress, with_work_tree, in_a_hurry
+        )
 
     def _restore_stripped(self, snapshot: Snapshot) -> bool:
         indexed = snapshot.indexed_tip()
@@ -81,7 +81,7 @@ class Project:
         return self.store().restore_stripped(snapshot.notes_tip, indexed)
 
     def _attach_pending(self, snapshot: Snapshot) -> bool:
-        pending = snapshot.ask(lambda catalog: catalog.ids_in_note(PENDING))
+        pending = snapshot.ask(Catalog.pending_ids)
         if not pending or not snapshot.commit:
             return False
         from chronicle_lsp.actions.adoption import attach_pending  # Late, as above.

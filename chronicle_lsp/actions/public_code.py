@@ -7,7 +7,7 @@ from chronicle_lsp.git.history import reachable
 from chronicle_lsp.model.annotation import Annotation, Entry, Origin
 from chronicle_lsp.model.correction import Correction
 from chronicle_lsp.model.placement import State
-from chronicle_lsp.model.region import has_arrived
+from chronicle_lsp.model.region import applies_here
 from chronicle_lsp.placement.placer import Placer, trail_of
 from chronicle_lsp.source.files import Files
 
@@ -42,7 +42,7 @@ class PublicCode:
         """Of the code that was gone when this change was made."""
         trails = [(it, trail_of(self._files, it)) for it in annotation.origins]
         placed = ({it.key: on.place(it, trail) for it, trail in trails} for on in self._placers)
-        return any(has_arrived(annotation, placements, event) for placements in placed)
+        return any(applies_here(annotation, placements, event) for placements in placed)
 
     @cached_property
     def _placers(self) -> list[Placer]:

@@ -10,7 +10,7 @@ from chronicle_lsp.actions.outgoing import Item, items_elsewhere, items_of
 from chronicle_lsp.actions.project import Project
 from chronicle_lsp.actions.remotes import default_remote, last_fetched, unfetched_warning
 from chronicle_lsp.git.remote import tracking_ref
-from chronicle_lsp.index.catalog import PENDING, Catalog
+from chronicle_lsp.index.catalog import Catalog
 from chronicle_lsp.model.placement import State
 from chronicle_lsp.model.values import Json
 from chronicle_lsp.notes.document import Unreadable
@@ -54,7 +54,7 @@ def attention(project: Project) -> Attention:
     return Attention(
         open_flags=sum(len(region.view.open_flags) for region in doubted.values()),
         unsent=_count_unsent(project, snapshot.notes_tip, theirs) if remote else 0,
-        pending=len(snapshot.ask(lambda catalog: catalog.ids_in_note(PENDING))),
+        pending=len(snapshot.ask(Catalog.pending_ids)),
         remote=remote,
         last_fetched=last_fetched(project.repository, remote) if remote else None,
         never_fetched=unfetched_warning(project) is not None,

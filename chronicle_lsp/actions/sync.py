@@ -13,7 +13,7 @@ from chronicle_lsp.actions.remotes import last_fetched, record_fetch, require_re
 from chronicle_lsp.errors import ChronicleError, listing
 from chronicle_lsp.git.remote import Advertised, Remote, remote_branches, tracking_ref
 from chronicle_lsp.git.repository import NOTES_REF
-from chronicle_lsp.index.catalog import PENDING
+from chronicle_lsp.index.catalog import Catalog
 from chronicle_lsp.model.annotation import Problem
 from chronicle_lsp.model.values import Json
 from chronicle_lsp.notes.document import Unreadable
@@ -97,7 +97,7 @@ def sync(project: Project, request: Sync) -> Synced:
         (known,) = project.repository.resolve(tracking_ref(remote.name))
         tips = list(remote_branches(project.repository, remote.name).values())
         _describe(_outgoing(project, known, tips), result)
-    result.pending = len(project.snapshot().ask(lambda catalog: catalog.ids_in_note(PENDING)))
+    result.pending = len(project.snapshot().ask(Catalog.pending_ids))
     result.last_fetched = last_fetched(project.repository, remote.name)
     return result
 

@@ -12,6 +12,10 @@ from chronicle_lsp.model.values import Lines, name_parts
 _PATH_AND_LINE = re.compile(r"(.+?):(\d+(?:[-–:]\d+)?)")
 
 
+def names_a_line(typed: str) -> bool:
+    return _PATH_AND_LINE.fullmatch(typed) is not None
+
+
 def find_target(
     project: Project, snapshot: Snapshot, target: str, only_one: bool = False
 ) -> Region:
@@ -33,7 +37,7 @@ def find_target(
     return innermost[0]
 
 
-def find_by_id(snapshot: Snapshot, prefix: str, on_file: str | None = None) -> Region:
+def find_by_id(snapshot: Snapshot, prefix: str) -> Region:
     prefix = prefix.strip().lower()
     ids = snapshot.ask(lambda catalog: catalog.ids(prefix)) if prefix else []
     if not ids:
@@ -44,8 +48,7 @@ def find_by_id(snapshot: Snapshot, prefix: str, on_file: str | None = None) -> R
         )
     if len(ids) > 1:
         raise ChronicleError(f"Several ids start with '{prefix}': {listing(ids)}. Type more of it.")
-    regions = snapshot.regions(ids)
-    return next((region for region in regions if region.file == on_file), regions[0])
+    return snapshot.regions(ids)[0]
 
 
 def find_on_file(snapshot: Snapshot, path: str, anchor: str | None, lines: Lines | None) -> Region:

@@ -12,6 +12,7 @@ from chronicle_lsp.claims.findings import Finding, Fix
 from chronicle_lsp.claims.verdicts import Status
 from chronicle_lsp.lsp.markup import Markdown
 from chronicle_lsp.model.display import (
+    counted,
     event_byline,
     event_details,
     one_line,
@@ -164,17 +165,17 @@ def _branch_sections(
 def _summary(result: Checked) -> Iterator[str]:
     annotations = sum(finding.id is not None for finding in result.findings)
     checked = (
-        f"{_counted(len(result.findings) - annotations, 'citation')} and "
-        f"{_counted(annotations + result.gone, 'annotation')}"
+        f"{counted(len(result.findings) - annotations, 'citation')} and "
+        f"{counted(annotations + result.gone, 'annotation')}"
     )
     counts = ", ".join(f"{count} {_label(name)}" for name, count in result.counts.items() if count)
     request = result.request
     if request.correct or request.dry_run:
         yield (
             f"{'Would make' if request.dry_run else 'Made'} "
-            f"{_counted(len(result.repairs), 'repair')} "
-            f"in {_counted(result.iterations, 'iteration')}, "
-            f"leaving {_counted(result.remaining_failures, 'failure')}."
+            f"{counted(len(result.repairs), 'repair')} "
+            f"in {counted(result.iterations, 'iteration')}, "
+            f"leaving {counted(result.remaining_failures, 'failure')}."
         )
     yield f"Checked {checked}{f': {counts}' if counts else ''}."
     if result.counts[Status.MOVED] and not (request.correct or request.dry_run):
@@ -184,7 +185,3 @@ def _summary(result: Checked) -> Iterator[str]:
             "Manual review is needed: with this many failures, only moves are repaired. "
             "--max-failures raises the limit."
         )
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

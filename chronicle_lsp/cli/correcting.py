@@ -13,6 +13,7 @@ from chronicle_lsp.actions.recording import Recorded
 from chronicle_lsp.actions.rethink import Rethink, Rethought, rethink
 from chronicle_lsp.actions.retract import Retract, Retracted, retract
 from chronicle_lsp.cli.common import lines_option, open_project, show, text_format
+from chronicle_lsp.cli.completion import complete_anchor, complete_id
 from chronicle_lsp.errors import ChronicleError
 from chronicle_lsp.git.repository import NOTES_REF
 from chronicle_lsp.model.claim import FIELDS
@@ -22,8 +23,8 @@ from chronicle_lsp.model.region import Region
 
 
 @click.command("flag")
-@click.argument("path", required=False, type=click.Path())
-@click.argument("anchor", required=False)
+@click.argument("path", required=False, shell_complete=complete_id)
+@click.argument("anchor", required=False, shell_complete=complete_anchor)
 @lines_option
 @click.option("--id", "target", metavar="ID", help="Flag this annotation, instead of by PATH.")
 @click.option("--reason", required=True, help="Why it may be wrong.")
@@ -49,7 +50,7 @@ def _flagged(flagged: Recorded) -> Iterator[str]:
 
 
 @click.command("correct")
-@click.argument("target", required=False, metavar="TARGET_OR_SHA")
+@click.argument("target", required=False, metavar="TARGET_OR_SHA", shell_complete=complete_id)
 @click.option("--region", metavar="ANCHOR_OR_ID", help="Which annotation in the note on SHA.")
 @click.option("--field", required=True, help=f"One of {', '.join(FIELDS)}.")
 @click.option("--remove", metavar="VALUE", help="The value that is wrong.")
@@ -82,7 +83,7 @@ def _corrected(corrected: Recorded) -> Iterator[str]:
 
 
 @click.command("rethink")
-@click.argument("target")
+@click.argument("target", shell_complete=complete_id)
 @click.option("--correct", "correcting", is_flag=True, help="Replace fields and close its flags.")
 @click.option("--mark", is_flag=True, help="Flag it for someone to look into.")
 @click.option("--reasoning", required=True, help="Why it was wrong, or what to look into.")
@@ -176,7 +177,7 @@ def _rethought(rethought: Rethought) -> Iterator[str]:
 
 
 @click.command("confirm")
-@click.argument("targets", nargs=-1, required=True, metavar="TARGET...")
+@click.argument("targets", nargs=-1, required=True, metavar="TARGET...", shell_complete=complete_id)
 @click.option("--reason", help="What you checked. Agents must give one.")
 @lines_option
 @click.option("--path", type=click.Path(), help="With --lines: where it belongs now.")
@@ -199,7 +200,7 @@ def _confirmed(confirmed: Confirmed) -> Iterator[str]:
 
 
 @click.command("retract")
-@click.argument("targets", nargs=-1, metavar="[TARGET]...")
+@click.argument("targets", nargs=-1, metavar="[TARGET]...", shell_complete=complete_id)
 @click.option("--author", metavar="WHO", help="Every annotation by this name or address.")
 @click.option(
     "--by-agent", is_flag=True, help="Every annotation by an agent, or by --author as one."

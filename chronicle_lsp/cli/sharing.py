@@ -22,7 +22,7 @@ from chronicle_lsp.cli.common import open_project, show, text_format
 from chronicle_lsp.cli.report import markdown_report
 from chronicle_lsp.errors import ChronicleError
 from chronicle_lsp.model.annotation import Problem
-from chronicle_lsp.model.display import one_line
+from chronicle_lsp.model.display import counted, one_line
 from chronicle_lsp.model.values import Json
 
 MOST_COMMITS_LISTED = 10
@@ -168,6 +168,6 @@ def _imported(imported: Imported) -> Iterator[str]:
         return
     verb = "Would import" if imported.dry_run else "Imported"
     yield (
-        f"{verb} {imported.imported} note{'s' * (imported.imported != 1)}; "
+        f"{verb} {counted(imported.imported, 'note')}; "
         f"{imported.unchanged} already here, {len(imported.skipped)} skipped."
     )

@@ -43,8 +43,8 @@ class Catalog:
         prefix = storable(prefix)
         return self._ids("entries WHERE id >= ? AND id < ?", prefix, f"{prefix}~")
 
-    def ids_in_note(self, commit: str) -> list[str]:
-        return self._ids("entries WHERE note = ?", commit)
+    def pending_ids(self) -> list[str]:
+        return self._ids("entries WHERE note = ?", PENDING)
 
     def corrected_ids(self) -> list[str]:
         return self._ids("entries WHERE corrected")

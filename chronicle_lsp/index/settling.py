@@ -41,9 +41,7 @@ def settle(
     placed: dict[int, Placement] = {}
     progress("Placing annotations", 0, len(origins))
     for found, clues in for_each(batches, _place, placer):
-        with cache.database.writing():
-            cache.put(found)
-            _store_clues(cache, found, clues)
+        _store(cache, found, clues)
         placed |= found
         progress("Placing annotations", len(placed), len(origins))
     return placed
@@ -71,9 +69,7 @@ def settle_at_home(cache: PlacementCache, placer: Placer, origins: Sequence[Orig
             found[origin.key] = placement
             clues += _clues(origin.key, trail) + _later_clues(placer, origin.key, placement)
     if found:
-        with cache.database.writing():
-            cache.put(found)
-            _store_clues(cache, found, clues)
+        _store(cache, found, clues)
     return set(found)
 
 
@@ -114,6 +110,12 @@ def _later_clues(placer: Placer, key: int, placement: Placement) -> list[Clue]:
         return []
     source = placer.read(placement.file)
     return _clues(key, TextTrail(source, placement.lines)) if source else []
+
+
+def _store(cache: PlacementCache, found: dict[int, Placement], clues: Sequence[Clue]) -> None:
+    with cache.database.writing():
+        cache.put(found)
+        _store_clues(cache, found, clues)
 
 
 def _store_clues(cache: PlacementCache, keys: Iterable[int], clues: Sequence[Clue]) -> None:

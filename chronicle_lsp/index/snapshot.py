@@ -10,7 +10,8 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
-from chronicle_lsp.index.catalog import PENDING, Catalog
+from chronicle_lsp.index.catalog import Catalog
+from chronicle_lsp.index.catching_up import catch_up
 from chronicle_lsp.index.database import Database
 from chronicle_lsp.index.placements import PlacementCache, ViewMoved
 from chronicle_lsp.index.progress import Progress
@@ -18,7 +19,6 @@ from chronicle_lsp.model.annotation import Annotation, Origin
 from chronicle_lsp.model.placement import Placement, State
 from chronicle_lsp.model.region import Region, Scoring, newest_first, regions_of
 from chronicle_lsp.model.values import content_id, folders_of, seconds
-from chronicle_lsp.notes.pending import PendingStore
 from chronicle_lsp.source.files import Files
 from chronicle_lsp.source.text import Source
 
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from chronicle_lsp.index.work_tree import WorkTree
     from chronicle_lsp.placement.placer import Placer
 
-FEW_ENOUGH_TO_READ_ALL = 1000
 FEW_ENOUGH_TO_PLACE_ALL = 150
 PLACED_IN_A_HURRY = 40
 ATTEMPTS = 4
@@ -69,7 +68,9 @@ class Snapshot:
         scoring: Scoring,
         progress: Progress,
         with_work_tree: bool,
+        in_a_hurry: bool,
     ) -> None:
+        """One `in_a_hurry` leaves long work to another process, and may not be `is_settled`."""
         self.database, self.files, self.repository = database, files, files.repository
         self.commit = commit or ""
         """Empty before the first commit."""
@@ -81,13 +82,13 @@ class Snapshot:
         )
         self._catalog = Catalog(database)
         self._is_fresh = False
-        self.in_a_hurry = False
-        """Leaves long work to another process, and so is complete only if `is_settled`."""
+        self._in_a_hurry = in_a_hurry
         self.has_unread_notes = False
 
     @property
     def _hurries(self) -> bool:
-        return self.in_a_hurry and self.database.is_shared
+        """Another process can finish the work only if it shares the index."""
+        return self._in_a_hurry and self.database.is_shared
 
     def indexed_tip(self) -> str | None:
         """The notes commit that the index last saw, before any refresh."""
@@ -97,25 +98,11 @@ class Snapshot:
             return None
 
     def refresh(self) -> None:
-        if self._is_fresh:
-            return
-        if self._catalog.meta("tip") != self.notes_tip or self._catalog.awaits_downloads():
-            from chronicle_lsp.index.indexing import follow_notes_ref
-
-            follow_notes_ref(self.database, self.repository)
-        unread = len(self._catalog.unread(FEW_ENOUGH_TO_READ_ALL + 1))
-        self.has_unread_notes = self._hurries and unread > FEW_ENOUGH_TO_READ_ALL
-        if unread and not self.has_unread_notes:
-            from chronicle_lsp.index.indexing import read_unread
-
-            read_unread(self.database, self.repository, self._progress)
-        pending = PendingStore(self.repository).notes()
-        version = content_id(pending) if pending else ""
-        if (self._catalog.meta("pending") or "") != version:
-            from chronicle_lsp.index.indexing import index_pending
-
-            index_pending(self.database, pending, version)
-        self._is_fresh = True
+        if not self._is_fresh:
+            self.has_unread_notes = not catch_up(
+                self._catalog, self.repository, self.notes_tip, self._progress, self._hurries
+            )
+            self._is_fresh = True
 
     def forget(self, view_name: str | None = None) -> None:
         self._is_fresh = False
@@ -162,7 +149,7 @@ class Snapshot:
             work_tree = self._work_tree(focus=path)
             if work_tree:
                 ids |= {*work_tree.hinted.values(), *self._ids_in(list(work_tree.donors()))}
-                ids |= set(self._catalog.ids_in_note(PENDING))
+                ids |= set(self._catalog.pending_ids())
         annotations = self._catalog.annotations(ids)
         if is_far_behind and self._hurries:
             annotations = self._quick_to_place(annotations)
@@ -178,7 +165,7 @@ class Snapshot:
             ids |= {*self._catalog.ids_written_under(path), *self._cache.ids_under(path)}
         if work_tree := self._work_tree():
             ids |= {*work_tree.hinted.values(), *self._ids_in(list(work_tree.edited))}
-            ids |= set(self._catalog.ids_in_note(PENDING))
+            ids |= set(self._catalog.pending_ids())
         return self._regions(self._catalog.annotations(ids), work_tree)
 
     @_recovering

@@ -12,7 +12,7 @@ from chronicle_lsp.lsp.diagnostics import SOURCE
 from chronicle_lsp.lsp.documents import Columns, lines_of
 from chronicle_lsp.lsp.markup import Markdown, PlainText
 from chronicle_lsp.lsp.session import OpenFile, Session
-from chronicle_lsp.model.display import one_line, printable
+from chronicle_lsp.model.display import counted, one_line, printable
 
 FIX_ALL = "source.fixAll.chronicle"
 
@@ -69,7 +69,7 @@ def hover(file: OpenFile, position: types.Position, markup: PlainText) -> types.
     parts += [] if mark.status is Status.OK else [markup.text(mark.explanation, 400)]
     parts.append(_code(excerpt, in_markdown))
     if more := excerpt.lines.size - len(excerpt.code):
-        parts.append(markup.quiet(f"and {more} more line{'s' * (more > 1)}"))
+        parts.append(markup.quiet(f"and {counted(more, 'more line')}"))
     kind = types.MarkupKind.Markdown if in_markdown else types.MarkupKind.PlainText
     return types.Hover(
         contents=types.MarkupContent(kind=kind, value="\n\n".join(parts)),

@@ -22,7 +22,7 @@ from chronicle_lsp.lsp.commands import (
 )
 from chronicle_lsp.lsp.drafts import Draft, Form, Section, Submission
 from chronicle_lsp.model.claim import LIST_FIELDS, Claim
-from chronicle_lsp.model.display import headline
+from chronicle_lsp.model.display import counted, headline
 from chronicle_lsp.model.values import Json, Lines
 
 MOST_DEPENDENTS_LISTED = 15
@@ -92,7 +92,7 @@ def _correction_form(project: Project, command: AboutAnnotation) -> Form:
     if isinstance(command, RethinkCommand):
         if command.cascade:
             reached = [dependent.region for dependent in cascade_from(snapshot, region)]
-            count = f"{len(reached)} annotation{'s' * (len(reached) != 1)}"
+            count = counted(len(reached), "annotation")
             named = [f"{it.name} ({it.location})" for it in reached[:MOST_DEPENDENTS_LISTED]]
             notes = [f"The cascade will flag {count} for review.", *named, *notes]
         asked = [

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
 from chronicle_lsp.lsp.markup import PlainText
-from chronicle_lsp.model.display import byline, event_byline, one_line, trust_notes
+from chronicle_lsp.model.display import byline, counted, event_byline, one_line, trust_notes
 from chronicle_lsp.model.placement import State
 from chronicle_lsp.model.region import Region
 from chronicle_lsp.model.view import proposed_text
@@ -33,7 +33,7 @@ def hover_text(regions: Sequence[Region], markup: PlainText, links_for: str | No
             paragraphs.append(_links(links_for, region))
         blocks.append("\n\n".join(filter(None, paragraphs)))
     if (more := len(regions) - MOST_ANNOTATIONS) > 0:
-        blocks.append(markup.quiet(f"{more} more annotation{'s' * (more > 1)} here"))
+        blocks.append(markup.quiet(f"{counted(more, 'more annotation')} here"))
     return "\n\n---\n\n".join(blocks)
 
 
@@ -85,7 +85,7 @@ def _doubts(region: Region, markup: PlainText) -> Iterator[str]:
         reason = markup.text(flag.correction_text, SHORT)
         yield f"{markup.strong(title)} {reason} {markup.quiet(markup.text(f'({who})', 100))}"
     if len(flags) > MOST_ITEMS:
-        yield markup.quiet(f"and {len(flags) - MOST_ITEMS} earlier flags")
+        yield markup.quiet(f"and {counted(len(flags) - MOST_ITEMS, 'earlier flag')}")
     if region.state is State.CONTRADICTED:
         departures = "; ".join(map(str, region.placement.departures))
         yield f"{markup.strong('⚠ Contradicted:')} {markup.text(departures, SHORT)}"

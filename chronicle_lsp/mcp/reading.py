@@ -1,5 +1,4 @@
 """The tools that change nothing."""
-# ruff: noqa: RUF012 (pydantic copies its defaults)
 
 from pydantic import Field
 

@@ -1,5 +1,4 @@
 """The tools for the end of a task: checking what is written, and sharing it."""
-# ruff: noqa: RUF012 (pydantic copies its defaults)
 
 from chronicle_lsp.actions.checking.check import Check, check
 from chronicle_lsp.actions.project import Project

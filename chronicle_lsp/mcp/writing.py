@@ -1,5 +1,4 @@
 """The tools that write annotations and corrections."""
-# ruff: noqa: RUF012 (pydantic copies its defaults)
 
 from typing import Any
 

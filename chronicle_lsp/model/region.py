@@ -151,7 +151,7 @@ def regions_of(
 ) -> list[Region]:
     """One region for each distinct piece of code that the annotation is on; at least one."""
     view = current_view(
-        annotation.claim, annotation.corrections, partial(has_arrived, annotation, placements)
+        annotation.claim, annotation.corrections, partial(applies_here, annotation, placements)
     )
     origins = _origins_to_use(annotation, view.in_force, placements)
 
@@ -169,7 +169,7 @@ def regions_of(
     ]
 
 
-def has_arrived(
+def applies_here(
     annotation: Annotation, placements: Mapping[int, Placement], event: Correction
 ) -> bool:
     """Whether the code that a change was made on is here or, if it had been deleted, is gone."""

@@ -47,12 +47,12 @@ class View:
 def current_view(
     original: Claim,
     corrections: Sequence[Correction],
-    code_has_arrived: Callable[[Correction], bool] = lambda _: True,
+    applies_here: Callable[[Correction], bool] = lambda _: True,
 ) -> View:
     if not corrections:
         return View(original)
     events = in_order(corrections)
-    in_force = tuple(event for event in events if not event.follows_code or code_has_arrived(event))
+    in_force = tuple(event for event in events if not event.follows_code or applies_here(event))
     claim, retraction = original, None
     for event in in_force:
         claim = event.applied_to(claim)

@@ -26,6 +26,7 @@ def complete(repo, function, line):
         ("_git_chronicle", "git chronicle read --min", ["--min-confidence"]),
         ("_git_chronicle", "git chronicle read client.py Client.c", ["Client.connect"]),
         ("_git_chronicle", "git chronicle annotate supervisor.py ", ["reconnect"]),
+        ("_git_chronicle", "git chronicle flag supervisor.py ", ["reconnect"]),
         ("_git_chronicle", "git chronicle annotate /outside.py ", []),
         ("_git_chronicle", "git chronicle schema no", ["note"]),
     ],
@@ -34,8 +35,9 @@ def test_bash(broker, function, line, offered):
     assert complete(broker, function, line) == offered
 
 
-def test_ids(broker):
-    line = f"git chronicle history {broker.connect[:8]}"
+@pytest.mark.parametrize("command", ["history", "flag", "correct", "rethink", "confirm", "retract"])
+def test_ids(broker, command):
+    line = f"git chronicle {command} {broker.connect[:8]}"
     assert complete(broker, "_git_chronicle", line) == [broker.connect]
 
 

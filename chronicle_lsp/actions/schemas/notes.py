@@ -1,5 +1,4 @@
 """A stored note, described with the shapes that read it. Any object may hold further keys."""
-# ruff: noqa: RUF012 (pydantic copies its defaults)
 
 from pydantic import ConfigDict, Field
 
