@@ -39,7 +39,10 @@ _REPORTS = {
     help="Default: text.",
 )
 def check_command(output: str, **options: Any) -> None:
-    """Find and repair rotten citations in Markdown, and annotations that their code contradicts."""
+    """Find and repair claims that their code no longer bears out.
+
+    A claim is an annotation, or a sentence in Markdown that cites code, as in src/a.py:10-20.
+    """
     result = check(open_project(), Check(**options))
     show(result, output, _REPORTS.get(output, check_reports.as_text))
     for warning in result.warnings if output in ("text", "json") else ():

@@ -128,7 +128,9 @@ def list_command(output: str, states: tuple[str, ...], **options: Any) -> None:
     "search", context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]}
 )
 @click.argument("words", nargs=-1, required=True)
-@click.option("--limit", type=_POSITIVE, default=Search.limit, show_default=True)
+@click.option(
+    "--limit", type=_POSITIVE, default=Search.limit, show_default=True, help="At most this many."
+)
 @text_format
 def search_command(output: str, words: tuple[str, ...], limit: int) -> None:
     """Search annotations, corrections and commit summaries."""
