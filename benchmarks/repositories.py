@@ -28,7 +28,9 @@ class Subject(NamedTuple):
 
 def git(folder: Path, *arguments: str, stdin: str | None = None) -> str:
     command = ["git", "-C", str(folder), *arguments]
-    done = subprocess.run(command, input=stdin, capture_output=True, errors="replace", check=True)
+    done = subprocess.run(command, input=stdin, capture_output=True, errors="replace")
+    if done.returncode:
+        raise RuntimeError(f"git {arguments[0]}: {done.stderr}")
     return done.stdout
 
 

@@ -15,6 +15,7 @@ from chronicle_lsp.placement.trail import TextTrail, Trail
 
 ORIGINS_AT_A_TIME = 200
 CLUES_AT_A_TIME = 1000
+MANY_ORIGINS = 20_000
 
 Clue = tuple[str, int, float]
 """A line's hash, an origin's key, and a weight. A file that scores 1 may hold the code."""
@@ -81,7 +82,7 @@ def gather_clues(
     for done, clues in enumerate(for_each(batches, _gather, placer)):
         with cache.database.writing():
             _store_clues(cache, (origin.key for origin in batches[done]), clues)
-        progress("Indexing annotations", done * CLUES_AT_A_TIME + len(batches[done]), len(origins))
+        progress("Indexing annotations", sum(map(len, batches[: done + 1])), len(origins))
 
 
 def _gather(placer: Placer, origins: Sequence[Origin]) -> list[Clue]:
@@ -91,6 +92,8 @@ def _gather(placer: Placer, origins: Sequence[Origin]) -> list[Clue]:
 def _by_file(origins: Sequence[Origin], size: int) -> list[list[Origin]]:
     """Neighbours in this order share parsed files, and git's cached deltas."""
     ordered = sorted(origins, key=lambda it: (it.site.file, it.timestamp, it.commit or ""))
+    # Storing a batch's clues touches pages all over their table, so their number must not grow.
+    size = max(size, size * len(ordered) // MANY_ORIGINS)
     return [ordered[start : start + size] for start in range(0, len(ordered), size)]
 
 

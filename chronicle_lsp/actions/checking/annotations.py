@@ -22,7 +22,6 @@ _EDITED = Verdict(Status.UNVERIFIED, "The code was edited after this was written
 class _Judged(NamedTuple):
     region: Region
     finding: Finding
-    repair: Repair | None
 
 
 class Annotations:
@@ -49,15 +48,21 @@ class Annotations:
         verdict, line = self._verdict(region), region.lines.start if region.lines else 1
         about = (region.location, region.view.claim.prose, verdict.status, verdict.reason)
         finding = Finding(region.file or "", line, *about, verdict.suggestion, region.id)
-        return _Judged(region, finding, verdict.repair)
+        return _Judged(region, finding)
 
     def _place(self, region: Region) -> Place | None:
         source = self._snapshot.source(region.file or "")
         return Place(source, region.lines or source.whole) if source else None
 
     def _verdict(self, region: Region) -> Verdict:
-        if region.state is State.CONTRADICTED and (place := self._place(region)):
-            return self._contradicted(region, place)
+        if region.state is State.CONTRADICTED:
+            departures, hint = region.placement.departures, f"Rethink or retract {region.id}."
+            if all(it.became for it in departures):
+                hint = (
+                    f"If that is a rename, use --correct. If not, rethink or retract {region.id}."
+                )
+            reason = f"{'; '.join(map(str, departures))}."
+            return Verdict(Status.NOT_SUPPORTING, reason, suggestion=hint)
         if region.view.conflicts or any(
             flag.mark_type in (None, "correction") for flag in region.view.open_flags
         ):
@@ -74,13 +79,13 @@ class Annotations:
                 return Verdict(Status.OK, f"The model finds that {wider} supports it.")
         return verdict
 
-    def _contradicted(self, region: Region, place: Place) -> Verdict:
-        departures, was = region.placement.departures, self._as_pinned(region)
-        reason = f"{'; '.join(map(str, departures))}."
-        claim = region.view.claim.prose
-        repair = rename_repair(claim, departures, was, place.source, self._search) if was else None
-        hint = repair.reasoning if repair else f"Rethink or retract {region.id}."
-        return Verdict(Status.NOT_SUPPORTING, reason, place, repair, hint)
+    def _rename(self, region: Region) -> Repair | None:
+        """Proving one takes parsing, so it waits until a repair is wanted."""
+        departures, claim = region.placement.departures, region.view.claim.prose
+        was, place = (self._as_pinned(region), self._place(region)) if departures else (None, None)
+        if not was or not place:
+            return None
+        return rename_repair(claim, departures, was, place.source, self._search)
 
     def _as_pinned(self, region: Region) -> Past | None:
         files = self._snapshot.files
@@ -98,8 +103,12 @@ class Annotations:
 
     def correct(self, only_moves: bool) -> list[Fix]:
         fixes = []
-        for position, (region, finding, repair) in enumerate(self._judged):
-            if repair and not only_moves and region.id not in self._repaired:
+        for position, (region, finding) in enumerate(self._judged):
+            if (
+                not only_moves
+                and region.id not in self._repaired
+                and (repair := self._rename(region))
+            ):
                 self._repaired[region.id] = region, repair
                 claim = _reworded(region.view.claim, repair)
                 finding = finding._replace(suggestion=None)
