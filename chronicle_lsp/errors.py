@@ -9,10 +9,14 @@ class ChronicleError(Exception):
     """A refusal or a failure. The message names the cause and, if there is one, the next step."""
 
 
-def listing(choices: Iterable[str]) -> str:
-    """What the user could have meant, for the end of an error message."""
+def listing(choices: Iterable[str], like: str | None = None) -> str:
+    """What the user could have meant. Of too many, those most `like` what they typed."""
     distinct = list(dict.fromkeys(choices))
     more = len(distinct) - MOST_LISTED
+    if like and more > 0:
+        from difflib import get_close_matches  # Late: every command loads this module.
+
+        distinct = get_close_matches(like, distinct, MOST_LISTED, cutoff=0)
     return (", ".join(distinct[:MOST_LISTED]) or "none") + (f" and {more} more" if more > 0 else "")
 
 

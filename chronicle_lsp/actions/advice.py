@@ -45,5 +45,5 @@ def _dead_links(project: Project, request: Annotate) -> Iterator[str]:
         if not exists(snapshot, path):
             yield f"It depends on {path}, and there is no such file."
         elif source and symbols and link.anchor and not source.outline.named(link.anchor):
-            known = listing(symbol.qualified_name for symbol in symbols)
+            known = listing((symbol.qualified_name for symbol in symbols), like=link.anchor)
             yield f"It depends on {link.target}, and that file has no such symbol. It has {known}."

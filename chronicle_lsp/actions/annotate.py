@@ -124,7 +124,7 @@ def site_in(source: Source, anchor: str | None, lines: Lines | None) -> Site:
         return Site(source.path, lines, anchor, "section")
     symbols = outline.named(anchor)
     if not symbols:
-        known = listing(symbol.qualified_name for symbol in outline.symbols)
+        known = listing((symbol.qualified_name for symbol in outline.symbols), like=anchor)
         raise ChronicleError(
             f"No symbol matching '{anchor}' in {source.path}. Its symbols: {known}. "
             "Use one of these, or --lines."

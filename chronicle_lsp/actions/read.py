@@ -101,7 +101,8 @@ def require_on_symbol(
         return []
     names = [it.name for it in regions if it.lines]
     names += [symbol.qualified_name for symbol in source.outline.symbols] if source else []
-    raise ChronicleError(f"No region matching '{anchor}' in {path}. Available: {listing(names)}.")
+    known = listing(names, like=anchor)
+    raise ChronicleError(f"No region matching '{anchor}' in {path}. Available: {known}.")
 
 
 def _on_paths(project: Project, request: Read, paths: list[str]) -> tuple[Snapshot, list[Found]]:

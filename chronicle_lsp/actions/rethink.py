@@ -147,8 +147,9 @@ def rethink_event(snapshot: Snapshot, region: Region, actor: Actor, request: Ret
 
 
 def _with_fields(claim: Claim, values: Mapping[str, Any]) -> Claim:
-    for name, value in values.items():
-        if require_field(name) not in TEXT_FIELDS and isinstance(value, str):
+    for typed, value in values.items():
+        name = require_field(typed)
+        if name not in TEXT_FIELDS and isinstance(value, str):
             value = _json_array(name, value)
         texts = [value] if isinstance(value, str) else [] if value is None else value
         if not isinstance(texts, list | tuple) or (name in TEXT_FIELDS and len(texts) > 1):

@@ -118,8 +118,13 @@ def _where(finding: Finding) -> str:
 
 def _subject(finding: Finding) -> str:
     if finding.id:
-        return f"annotation {finding.id} “{one_line(finding.claim, 80)}”"
+        return f"annotation {finding.id} “{one_line(_fields_apart(finding.claim), 80)}”"
     return _short(finding.citation)
+
+
+def _fields_apart(claim: str) -> str:
+    """An annotation's claim has a line for each value, and they seldom end in a full stop."""
+    return claim.replace("\n", " · ")
 
 
 def _short(citation: str) -> str:
@@ -129,7 +134,7 @@ def _short(citation: str) -> str:
 def _change(fix: Fix) -> str:
     after = [
         fix.new_citation and _short(fix.new_citation),
-        fix.new_claim_text and f"“{fix.new_claim_text}”",
+        fix.new_claim_text and f"“{_fields_apart(fix.new_claim_text)}”",
     ]
     return one_line(
         f"{_subject(fix.finding)} → {' '.join(filter(None, after)) or fix.reasoning}", 500

@@ -34,7 +34,7 @@ class LinesType(click.ParamType[Lines]):
             self.fail(str(error), param, ctx)
 
 
-def _piped_default() -> str:
+def piped_default() -> str:
     return "text" if sys.stdout.isatty() else "json"
 
 
@@ -44,7 +44,7 @@ def _format_option(default: str | Callable[[], str], about: str) -> Callable[[An
 
 
 text_format = _format_option("text", "Default: text.")
-piped_format = _format_option(_piped_default, "Default: text on a terminal, else json.")
+piped_format = _format_option(piped_default, "Default: text on a terminal, else json.")
 lines_option = click.option("--lines", type=LinesType(), help="Lines, from 1, both ends included.")
 at_option = click.option("--at", metavar="REV", help="On this commit instead of the work tree.")
 

@@ -12,7 +12,7 @@ from chronicle_lsp.actions.flag import Flag, flag
 from chronicle_lsp.actions.recording import Recorded
 from chronicle_lsp.actions.rethink import Rethink, Rethought, rethink
 from chronicle_lsp.actions.retract import Retract, Retracted, retract
-from chronicle_lsp.cli.common import lines_option, open_project, show, text_format
+from chronicle_lsp.cli.common import lines_option, open_project, piped_default, show, text_format
 from chronicle_lsp.cli.completion import complete_anchor, complete_id
 from chronicle_lsp.errors import ChronicleError
 from chronicle_lsp.git.repository import NOTES_REF
@@ -112,7 +112,7 @@ def _corrected(corrected: Recorded) -> Iterator[str]:
     "--format",
     "output",
     type=click.Choice(["text", "json"]),
-    help="Default: json with --correct.",
+    help="Default: text; json when --correct is piped.",
 )
 def rethink_command(
     target: str,
@@ -150,7 +150,7 @@ def rethink_command(
     rethought = rethink(
         open_project(), Rethink(target, reasoning, [*_sources(sources), *source], fields, **options)
     )
-    return show(rethought, output or "json", _rethought)
+    return show(rethought, output or piped_default(), _rethought)
 
 
 def _sources(typed: str | None) -> list[str]:

@@ -24,9 +24,6 @@ from chronicle_lsp.mcp.arguments import Answer, LineRange, Texts, Tool, named
 from chronicle_lsp.model.claim import FIELDS
 from chronicle_lsp.model.correction import MarkType
 
-_FIELD_NAMES = {"risk": "risk_notes", "depends_on": "semantic_dependencies"}
-"""Whoever wrote a field with `annotate` goes on calling it what `annotate` does."""
-
 
 class AnnotateTool(Tool):
     """Record what the diff cannot show: why this way, what must stay true, what failed.
@@ -106,8 +103,7 @@ class CorrectTool(Tool):
     reason: str | None = None
 
     def run(self, project: Project) -> Answer:
-        field = _FIELD_NAMES.get(self.field, self.field)
-        request = Correct(self.region, field, self.remove, self.amend, self.reason, self.sha)
+        request = Correct(self.region, self.field, self.remove, self.amend, self.reason, self.sha)
         return Answer(correct(project, request).to_json())
 
 
@@ -156,9 +152,8 @@ class RethinkTool(Tool):
             return Answer(flag(project, marking).to_json())
         if self.mark_type or self.marked_for:
             raise ChronicleError("`type` and `for` go with `mark`.")
-        fields = {_FIELD_NAMES.get(name, name): value for name, value in self.set.items()}
         options = self.model_dump(include={"cascade", "depth", "dry_run"})
-        request = Rethink(self.target, self.reasoning, self.sources, fields, **options)
+        request = Rethink(self.target, self.reasoning, self.sources, self.set, **options)
         return Answer(rethink(project, request).to_json())
 
 

@@ -12,6 +12,12 @@ TEXT_FIELDS = ("intent", "reasoning", "risk_notes")
 LIST_FIELDS = ("constraints", "semantic_dependencies", "tags")
 FIELDS = (*TEXT_FIELDS, *LIST_FIELDS)
 
+_AS_IN_ANNOTATE = {
+    "risk": "risk_notes",
+    "constraint": "constraints",
+    "depends_on": "semantic_dependencies",
+    "tag": "tags",
+}
 _SINGLE_COLON = re.compile(r"(?<!:):(?!:)")
 
 
@@ -128,9 +134,11 @@ class Claim:
         return "\n".join(value for field in fields for value in self.values(field))
 
 
-def require_field(field: str) -> str:
+def require_field(typed: str) -> str:
+    """Whoever wrote a field with `annotate` goes on calling it what `annotate` does."""
+    field = _AS_IN_ANNOTATE.get(typed.replace("-", "_"), typed)
     if field not in FIELDS:
-        raise ChronicleError(f"Unknown field '{field}'. Available fields: {listing(FIELDS)}.")
+        raise ChronicleError(f"Unknown field '{typed}'. Available fields: {listing(FIELDS)}.")
     return field
 
 

@@ -94,3 +94,11 @@ def test_what_a_branch_brings_is_put_up_for_review(branch):
 
 def test_an_unknown_base_is_refused(branch):
     assert "'trunk' is not a commit" in branch.refused("check", "--since", "trunk")
+
+
+def test_the_report_keeps_an_annotations_sentences_apart(shop):
+    noted = shop.annotate("app/cart.py", "subtotal", "--constraint", "Be exact", intent="Sums")
+    shop.cli("flag", noted, "--reason", "It rounds")
+    report = shop.cli("check")
+    assert "“Sums · Be exact”" in report
+    assert "Flagged: It rounds. Confirm" in report

@@ -263,3 +263,10 @@ def test_an_option_that_would_be_ignored_is_refused(broker, command):
 def test_a_folder_must_be_committed_first(broker):
     broker.write({"lib/new.py": "x = 1\n"})
     assert "Commit it" in broker.refused("annotate", "lib", "--intent", "x")
+
+
+def test_of_many_symbols_the_closest_are_offered(repo):
+    names = [*(f"task_{it}" for it in range(30)), "connect"]
+    repo.commit({"a.py": "".join(f"def {it}(): ...\n" for it in names)})
+    assert ": connect, " in repo.refused("annotate", "a.py", "conect", "--intent", "Opens it")
+    assert ": connect, " in repo.refused("read", "a.py", "conect")

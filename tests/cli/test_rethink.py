@@ -1,3 +1,7 @@
+import json
+import os
+import subprocess
+
 import pytest
 
 from tests.support.samples import CLIENT, v1_note, v1_region
@@ -191,3 +195,21 @@ def test_retracting_another_branchs_annotation_says_that_it_counts_everywhere(br
     assert "every branch" in broker.cli("retract", plan, "--reason", "Abandoned")
     assert broker.region(plan, "--at", "feature")["retracted"]
     assert "every branch" not in broker.cli("retract", broker.connect, "--reason", "Wrong")
+
+
+def test_a_field_may_be_called_what_annotate_calls_it(broker):
+    rethink(broker, broker.connect, "--set", "risk=It hangs", "--set", 'depends-on=["a.py:f"]')
+    broker.cli("correct", broker.connect, "--field", "tag", "--remove", "network")
+    now = broker.region(broker.connect)["current"]
+    assert (now["risk_notes"], now["tags"]) == ("It hangs", [])
+    assert now["semantic_dependencies"][0]["anchor"] == "f"
+
+
+def test_a_terminal_gets_text_and_a_pipe_json(broker):
+    command = ["rethink", broker.connect, "--correct", "--reasoning", "Why", "--source", "Ann"]
+    assert json.loads(broker.cli(*command))["success"]
+    screen, terminal = os.openpty()
+    subprocess.run(["chronicle-lsp", *command], cwd=broker.path, stdout=terminal, check=True)
+    assert os.read(screen, 100).startswith(b"Rethought annotation")
+    os.close(screen)
+    os.close(terminal)

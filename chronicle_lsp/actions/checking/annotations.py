@@ -67,7 +67,9 @@ class Annotations:
             flag.mark_type in (None, "correction") for flag in region.view.open_flags
         ):
             hint = f"Confirm, rethink or retract {region.id}."
-            return Verdict(Status.LOW_CONFIDENCE, "; ".join(region.warnings), suggestion=hint)
+            reason = "; ".join(region.warnings)
+            reason += "" if reason.endswith((".", "?", "!")) else "."
+            return Verdict(Status.LOW_CONFIDENCE, reason, suggestion=hint)
         if region.state is State.CURRENT:
             return _AS_WRITTEN
         if not self._panel or not (place := self._place(region)):
