@@ -10,7 +10,7 @@ from typing import Any
 from chronicle_lsp.git.repository import Repository
 
 INDEX_FILE = "index.sqlite"
-VERSION = 7
+VERSION = 9
 """Raise this when the schema changes, or what placement answers."""
 WAIT_SECONDS = 300
 

@@ -173,6 +173,11 @@ def best_match(
     return ranked[0] if ranked else None
 
 
+def has_lookalike(old: Source, symbol: Symbol, new: Source) -> bool:
+    candidates = (it for it in new.outline.symbols if it.role == symbol.role)
+    return any(_likeness(_side(old), symbol, _side(new), it) for it in candidates)
+
+
 def _likeness(old: _Side, symbol: Symbol, new: _Side, candidate: Symbol) -> float:
     """0 unless they are alike enough to be one symbol."""
     if symbol.name == candidate.name:

@@ -49,10 +49,11 @@ class Search:
         inherited = trail.follow(heir) if heir else None
         if trail.is_whole_file or (inherited and inherited.likeness >= SURE):
             return inherited
-        return better(inherited, self._moved(heir) or self._moved_with_its_function(heir))
+        moved = self._moved(self._pool.holding_code(trail), heir)
+        return better(inherited, moved or self._moved_with_its_function(heir))
 
-    def _moved(self, heir: Source | None) -> Match | None:
-        targets = self._sources(self._pool.holding_code(self._trail), self._past.differs)
+    def _moved(self, paths: Iterable[str], heir: Source | None) -> Match | None:
+        targets = self._sources(paths, self._past.differs)
         moved = (self._moved_into(it) for it in targets if not heir or it.path != heir.path)
         return clear_winner(filter(None, moved))
 
@@ -65,9 +66,10 @@ class Search:
         if not owner or not owner.is_callable:
             return None
         function, home = TextTrail(trail.source, owner.lines), heir or self._pool.read(trail.path)
-        if not self._pool.has_rare_line(function) or (home and function.follow(home)):
+        paths = self._pool.holding_rare_line(function)
+        if not paths or (home and function.follow(home)):
             return None
-        found = Search(function, self._pool, self._past)._moved(heir)
+        found = Search(function, self._pool, self._past)._moved(paths, heir)
         if not found or not found.lines or found.likeness < SURE:
             return None
         inside = follow_within(trail.source, owner.lines, found.source, found.lines, trail.lines)

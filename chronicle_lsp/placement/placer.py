@@ -31,7 +31,7 @@ from chronicle_lsp.source.files import Files
 from chronicle_lsp.source.text import Source
 
 TREE_DIFFS_BEFORE_POOLING_ALL = 8
-TARGETS_KEPT = 48
+TARGETS_KEPT = 128
 
 
 class LastSeen(NamedTuple):

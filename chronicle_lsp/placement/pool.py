@@ -84,10 +84,11 @@ class Pool:
         name = [crc32(trail.symbol_name.encode(errors="replace"))] if trail.symbol_name else []
         return self._ranked(trail.path, [*_as_features(trail.clues()), *name])
 
-    def has_rare_line(self, trail: Trail) -> bool:
-        """Whether some line of the code is in one file alone, which boilerplate's are not."""
+    def holding_rare_line(self, trail: Trail) -> list[str]:
+        """The files that alone have some line of the code. Boilerplate has no such line."""
         holders = self._family(trail.path).holders
-        return any(len(holders.get(it, ())) == 1 for it in _as_features(trail.clues()))
+        found = (holders.get(it, ()) for it in _as_features(trail.clues()))
+        return sorted({paths[0] for paths in found if len(paths) == 1})
 
     def like_file(self, trail: Trail) -> list[str]:
         """The files likeliest to be the code's file under a new name, best first."""

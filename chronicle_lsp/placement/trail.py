@@ -13,7 +13,7 @@ from chronicle_lsp.model.values import Lines, name_parts
 from chronicle_lsp.placement.alignment import align, weight
 from chronicle_lsp.placement.by_lines import Match
 from chronicle_lsp.placement.by_search import search_lines
-from chronicle_lsp.placement.by_symbol import best_match, symbol_map
+from chronicle_lsp.placement.by_symbol import best_match, has_lookalike, symbol_map
 from chronicle_lsp.placement.following import follow, is_distinctive, same_edges
 from chronicle_lsp.source.outline import Symbol
 from chronicle_lsp.source.text import Source, line_hash
@@ -115,6 +115,8 @@ class TextTrail:
         if self.lines is None:
             return None
         if self.symbol:
+            if not has_lookalike(self.source, self.symbol, target):  # Spares parsing `before`.
+                return None
             candidates = symbol_map(before, target).newcomers if before else target.outline.symbols
             found = best_match(self.source, self.symbol, target, candidates)
             return found and Match(
