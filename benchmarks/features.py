@@ -19,11 +19,16 @@ IDLE_SECONDS = 10
 @contextmanager
 def restored(subject: Subject) -> Iterator[None]:
     head, notes = git(subject.path, "rev-parse", "HEAD", NOTES_REF).split()
+    # The index too: one that saw the corrections would put them back into the notes.
+    index = subject.path / ".git/chronicle"
+    saved = shutil.copytree(index, index.with_suffix(".saved"), dirs_exist_ok=True)
     try:
         yield
     finally:
         git(subject.path, "reset", "--quiet", "--hard", head)
         git(subject.path, "update-ref", NOTES_REF, notes)
+        forget_index(subject)
+        saved.rename(index)
 
 
 def forget_index(subject: Subject) -> None:
@@ -183,7 +188,10 @@ def serving(subject: Subject) -> None:
     def first_hover(path: str, line: int, command: list[str] | None = None) -> float:
         start = time.perf_counter()
         with Lsp(subject.path, path, command) as fresh:
-            assert fresh.hover(line) or command
+            # With no index, an annotation that came from another file takes longer to show.
+            while not (fresh.hover(line) or command):
+                assert time.perf_counter() - start < 600
+                time.sleep(0.05)
             return time.perf_counter() - start
 
     pairs = [

@@ -222,11 +222,14 @@ class Snapshot:
         """Those that are placed, once the newest few have been looked for in their own file."""
         from chronicle_lsp.index.settling import settle_at_home
 
-        origins = [origin for it in annotations for origin in it.origins if origin.entry.commit]
-        unplaced = set(self._cache.unplaced_among(origin.key for origin in origins))
-        slow = [origin for origin in origins if origin.key in unplaced]
-        slow.sort(key=lambda origin: seconds(origin.timestamp), reverse=True)
-        unplaced -= settle_at_home(self._cache, self.placer, slow[:PLACED_IN_A_HURRY])
+        keys = (one.key for it in annotations for one in it.origins if one.entry.commit)
+        unplaced = set(self._cache.unplaced_among(keys))
+        slow = [it for it in annotations if any(one.key in unplaced for one in it.origins)]
+        slow.sort(key=lambda it: seconds(it.entries[0].timestamp), reverse=True)
+        newest = [
+            one for it in slow[:PLACED_IN_A_HURRY] for one in it.origins if one.key in unplaced
+        ]
+        unplaced -= settle_at_home(self._cache, self.placer, newest)
         return [it for it in annotations if unplaced.isdisjoint(one.key for one in it.origins)]
 
     def _unplaced_ids_hinted_by(self, source: Source) -> list[str]:

@@ -77,10 +77,16 @@ def view_home(home: Home, buffers: Buffers) -> HomeView:
     )
 
 
-def place_files(home: Home, paths: list[str]) -> None:
+def place_written_on(home: Home, paths: list[str]) -> None:
     """Reads every note, too."""
     snapshot = _project(home, {}).snapshot()
     snapshot.committed_regions(snapshot.ask(lambda catalog: catalog.ids_written_on(paths)))
+
+
+def place_moved_to(home: Home, paths: list[str]) -> None:
+    snapshot = _project(home, {}).snapshot()
+    for path in paths:
+        snapshot.regions_on(path)
 
 
 def place_everything(home: Home) -> None:

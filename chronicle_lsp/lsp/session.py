@@ -201,10 +201,10 @@ class Session:
         await asyncio.sleep(home.indexing_pause)
         home.indexing_pause = min(2 * home.indexing_pause + 1, LONGEST_PAUSE_SECONDS)
         try:
-            # Open files first; then everything, since code may have moved to them from anywhere.
-            paths = [file.view.path for file in self.files_in(home) if file.view]
-            await self.job(jobs.place_files, home.home, paths, slow=True)
-            self.spawn(self.refresh(home))
+            for open_files_first in (jobs.place_written_on, jobs.place_moved_to):
+                paths = [file.view.path for file in self.files_in(home) if file.view]
+                await self.job(open_files_first, home.home, paths, slow=True)
+                self.spawn(self.refresh(home))
             await self.job(jobs.place_everything, home.home, slow=True)
         except Exception as error:
             self.client.warn_once(describe(error))
