@@ -19,7 +19,7 @@ from chronicle_lsp.lsp.processes import Report, Workers
 from chronicle_lsp.lsp.settings import Appearance
 from chronicle_lsp.lsp.views import Buffers, FileView, Home, HomeView, stamp_of
 
-DEBOUNCE_SECONDS = 0.04
+DEBOUNCE_SECONDS = 0.01
 POLL_SECONDS = 0.4
 LONGEST_PAUSE_SECONDS = 600
 
