@@ -1,23 +1,13 @@
 """Two or three real clones of one remote."""
 
 import json
-import sqlite3
-from contextlib import closing
 
 import pytest
 
 from chronicle_lsp.git.remote import Remote
+from tests.support.clones import sync
 from tests.support.repo import NOTES_REF, Repo
 from tests.support.samples import v1_note, v1_region, v3_note, wisdom
-
-
-def sync(*clones):
-    return [clone.json("sync") for clone in clones][-1]
-
-
-def files_with(clone, word):
-    stored = (it for it in (clone.path / ".git/chronicle").rglob("*") if it.is_file())
-    return [it.name for it in stored if word.encode() in it.read_bytes()]
 
 
 def test_a_correction_survives_sync(ann, bob):
@@ -228,95 +218,6 @@ def test_status_says_what_is_unfetched_unsent_and_pending(ann):
     assert ann.json("status")["unsent"] == 0
 
 
-def test_a_redaction_wins_every_merge(ann, bob, origin):
-    leaked = ann.annotate("client.py", "connect", intent="The token is hunter2")
-    sync(ann, bob)
-    bob.cli("flag", "--id", leaked, "--reason", "Is hunter2 still valid?")
-    assert bob.json("search", "hunter2")["regions"]
-    ann.cli("redact", leaked)
-    sync(bob, ann, bob)
-    for clone in (ann, bob, origin):
-        assert "hunter2" not in json.dumps(clone.note())
-    for clone in (ann, bob):
-        assert clone.read("client.py") == clone.json("search", "hunter2")["regions"] == []
-        assert "hunter2" not in clone.cli("history", leaked) + clone.cli("export")
-        assert clone.json("doctor")["healthy"]
-
-
-def test_what_was_redacted_before_a_sync_never_leaves(ann, origin):
-    ann.cli("redact", ann.annotate("client.py", "connect", intent="The token is hunter2"))
-    sync(ann)
-    assert "hunter2" not in origin.all_objects()
-    assert files_with(ann, "hunter2") == []
-
-
-@pytest.mark.parametrize("route", ["sync", "git fetch"])
-@pytest.mark.parametrize("secret", ["annotation", "summary"])
-def test_a_redaction_from_elsewhere_leaves_no_words_in_the_index(ann, bob, secret, route):
-    kept = ann.annotate("supervisor.py", "reconnect")
-    if secret == "summary":
-        ann.cli("annotate", "--summary", "The token is hunter2")
-        target = ["--summary", "HEAD"]
-    else:
-        target = [ann.annotate("client.py", "connect", intent="The token is hunter2")]
-    sync(ann, bob)
-    assert "The token is" in bob.cli("search", "hunter2")
-    # As a running server would, this keeps the write-ahead log from being removed.
-    with closing(sqlite3.connect(bob.path / ".git/chronicle/index.sqlite")) as server:
-        server.execute("SELECT * FROM meta").fetchall()
-        assert files_with(bob, "hunter2")
-        ann.cli("redact", *target)
-        sync(ann)
-        if route == "sync":
-            bob.cli("sync", "pull")
-        else:
-            bob.git("fetch", "origin", f"{NOTES_REF}:{NOTES_REF}")
-            bob.read("client.py")
-        assert files_with(bob, "hunter2") == []
-    assert [it["id"] for it in bob.listed()] == [kept]
-
-
-def test_a_copy_of_what_someone_else_redacted_is_not_sent(ann, bob, origin):
-    ann.git("switch", "--create", "topic")
-    ann.commit({"util.py": "def twice(value):\n    return value * 2\n"})
-    leaked = ann.annotate("util.py", "twice", intent="The token is hunter2")
-    ann.git("push", "origin", "topic")
-    sync(ann, bob)
-    bob.git("fetch")
-    bob.git("merge", "--squash", "origin/topic")
-    bob.commit(message="Squashed")
-    bob.git("push")
-    ann.cli("redact", leaked)
-    sync(ann)
-    bob.cli("sync", "push")
-    assert origin.git("grep", "hunter2", NOTES_REF, check=False) == ""
-
-
-def test_a_repair_does_not_bring_back_what_was_redacted_while_pending(ann, origin):
-    ann.write({"new.py": "a = 1\nb = 2\n"})
-    leaked = ann.annotate("new.py", "--lines", "1", intent="The token is hunter2")
-    kept = ann.annotate("new.py", "--lines", "2")
-    ann.commit()
-    ann.git("push")
-    ann.write({f".git/{NOTES_REF}.lock": ""})
-    ann.cli("redact", leaked)
-    assert files_with(ann, "hunter2") == []
-    ann.cli("doctor", "--repair")
-    sync(ann)
-    assert [it["id"] for it in ann.listed()] == [kept]
-    assert "hunter2" not in origin.all_objects()
-
-
-def test_a_redaction_takes_the_annotation_out_of_failed_writes(ann):
-    leaked = ann.annotate("client.py", "connect", intent="The token is hunter2")
-    ann.write({f".git/{NOTES_REF}.lock": ""})
-    ann.refused("flag", "--id", leaked, "--reason", "Doubtful")
-    assert "failed.log" in files_with(ann, "hunter2")
-    ann.write({f".git/{NOTES_REF}.lock": None})
-    ann.cli("redact", leaked)
-    assert files_with(ann, "hunter2") == []
-
-
 def test_reads_under_a_stale_lock_log_no_failures_and_lose_nothing(ann):
     ann.write({"new.py": "a = 1\n"})
     pending = ann.annotate("new.py")
@@ -325,21 +226,6 @@ def test_reads_under_a_stale_lock_log_no_failures_and_lose_nothing(ann):
     assert not (ann.path / ".git/chronicle/failed.log").exists()
     ann.write({f".git/{NOTES_REF}.lock": None})
     assert ann.region(pending)["commit"] == brought
-
-
-def test_a_redacted_summary_stays_erased_and_its_annotations_stay(ann, bob, origin):
-    said = {"summary": "hunter2", "wisdom": [wisdom("hunter2 again"), wisdom("Kept", "client.py")]}
-    ann.cli("annotate", "--json", json.dumps(said))
-    sync(ann, bob)
-    bob.annotate("client.py", "connect", intent="Also kept")
-    ann.cli("redact", "--summary", "HEAD")
-    sync(bob, ann, bob)
-    for clone in (ann, bob, origin):
-        assert "hunter2" not in json.dumps(clone.note())
-        assert {it["intent"] for it in clone.listed()} == {"Kept", "Also kept"}
-        assert clone.json("doctor")["healthy"]
-    assert "was redacted" in bob.json("annotate", "--summary", "Another")["warnings"][0]
-    assert "has no note" in ann.refused("redact", "--summary", ann.commit())
 
 
 def test_an_unreadable_entry_on_an_unpushed_commit_stays_here(ann, origin):
@@ -358,111 +244,6 @@ def test_a_correction_made_on_uncommitted_code_waits_for_it(ann, origin):
     ann.commit()
     ann.git("push")
     assert sync(ann)["sent"]["corrections"] == 1
-
-
-@pytest.mark.parametrize("folder", [".", "lib"])
-def test_an_annotation_on_a_folder_outlives_an_amend(ann, folder):
-    ann.commit({"lib/a.py": "a = 1\n"})
-    ann.commit({"lib/b.py": "b = 1\n"})
-    rule = ann.annotate(folder)
-    ann.git("commit", "--amend", "--message", "Reworded")
-    ann.git("push")
-    assert (ann.region(rule)["state"], sync(ann)["sent"]["annotations"]) == ("current", 1)
-
-
-def rewrite(clone, how):
-    """Brings the branch `topic` to main, and pushes that, without the branch's commits."""
-    if how == "amend":
-        clone.git("commit", "--amend", "--message", "Reworded")
-    clone.git("switch", "main")
-    if how != "amend":
-        clone.commit({"other.py": "x = 1\n"})
-    if how == "rebase":
-        clone.git("rebase", "main", "topic")
-        clone.git("switch", "main")
-    clone.git("merge", "--squash" if how == "squash" else "--ff-only", "topic")
-    clone.commit()
-    clone.git("push", "origin", "main")
-
-
-@pytest.mark.parametrize("how", ["amend", "rebase", "squash"])
-def test_an_annotation_on_a_new_folder_outlives_a_rewrite(ann, origin, how):
-    ann.git("switch", "--create", "topic")
-    ann.commit({"lib/a.py": "a = 1\n"})
-    rule = ann.annotate("lib")
-    rewrite(ann, how)
-    assert ann.where(rule) == "lib current"
-    result = sync(ann)
-    assert (result["sent"]["annotations"], result["held_back"]["annotations"]) == (1, 0)
-    for fresh in (origin.clone("fresh"), origin.clone("shallow", "--depth=1")):
-        sync(fresh)
-        assert fresh.where(rule) == "lib current"
-
-
-@pytest.mark.parametrize("how", ["amend", "rebase", "squash"])
-def test_a_retraction_of_deleted_code_follows_the_deletion(ann, bob, origin, how):
-    reconnect = ann.annotate("supervisor.py", "reconnect")
-    ann.git("switch", "--create", "topic")
-    ann.commit({"supervisor.py": None})
-    ann.cli("retract", reconnect, "--reason", "SECRET")
-    assert ann.region(reconnect)["retracted"]
-    assert not ann.region(reconnect, "--at", "main")["retracted"]
-    assert sync(ann)["held_back"]["corrections"] == 1
-    assert "SECRET" not in origin.all_objects()
-    rewrite(ann, how)
-    assert sync(ann)["sent"]["corrections"] == 1
-    sync(bob)
-    assert bob.where(reconnect) == "supervisor.py:1-4 current"
-    bob.git("pull")
-    assert bob.region(reconnect)["retracted"]
-
-
-def test_a_correction_made_while_gone_survives_a_new_place(ann):
-    reconnect, written_on = ann.annotate("supervisor.py", "reconnect"), ann.head
-    ann.commit({"supervisor.py": None, "other.py": "x = 1\n"})
-    ann.cli("correct", written_on, "--region", reconnect, "--field", "intent", "--amend", "Sets x")
-    ann.cli("confirm", reconnect, "--path", "other.py", "--lines", "1")
-    assert ann.read("other.py")[0]["current"]["intent"] == "Sets x"
-
-
-def test_a_folder_of_the_same_name_does_not_adopt_an_annotation(ann, origin):
-    ann.git("switch", "--create", "topic")
-    ann.commit({"lib/a.py": "a = 1\n"})
-    rule = ann.annotate("lib", intent="SECRET")
-    ann.git("switch", "main")
-    ann.commit({"lib/b.py": "b = 1\n"})
-    ann.git("push")
-    assert (ann.where(rule), sync(ann)["held_back"]["annotations"]) == ("elsewhere", 1)
-    assert "SECRET" not in origin.all_objects()
-
-
-def decide(clone, *scope):
-    """A branch that changes `connect` and adds a folder, with a decision about `scope`."""
-    clone.git("switch", "--create", "topic")
-    clone.replace("client.py", "self.queue.drain()", "self.outbox.flush(wait=True)")
-    clone.commit({"lib/a.py": "a = 1\n"})
-    decisions = [{"what": "DECIDED", "why": "w", "scope": scope}]
-    clone.add_note(v1_note(schema="chronicle/v2", decisions=decisions, context_level="inferred"))
-
-
-@pytest.mark.parametrize("how", ["amend", "rebase", "squash"])
-def test_an_entry_on_several_places_goes_out_after_a_rewrite(ann, bob, how):
-    decide(ann, "supervisor.py", "client.py:connect", "lib/", "typo.py")
-    rewrite(ann, how)
-    result = sync(ann)
-    assert (result["sent"]["annotations"], result["held_back"]["annotations"]) == (1, 0)
-    bob.git("pull")
-    sync(bob)
-    shown = {it["file"]: (it["timestamp"][:10], it["confidence"]) for it in bob.listed()}
-    assert shown == dict.fromkeys(["supervisor.py", "client.py", "lib"], ("2026-03-01", 0.8))
-
-
-@pytest.mark.parametrize("private", ["client.py:connect", "lib", "."])
-def test_an_entry_on_several_places_waits_for_all_of_them(ann, origin, private):
-    decide(ann, "supervisor.py", private)
-    ann.git("switch", "main")
-    assert sync(ann)["held_back"]["annotations"] == 1
-    assert "DECIDED" not in origin.all_objects()
 
 
 @pytest.mark.parametrize(
