@@ -9,6 +9,7 @@ from chronicle_lsp.actions.project import Project
 from chronicle_lsp.actions.recording import Recorded, new_change, record, require_standing
 from chronicle_lsp.actions.targets import find_target
 from chronicle_lsp.errors import ChronicleError, listing
+from chronicle_lsp.index.catalog import Catalog
 from chronicle_lsp.index.snapshot import Snapshot
 from chronicle_lsp.model.annotation import Entry
 from chronicle_lsp.model.claim import require_text
@@ -92,7 +93,7 @@ def _written_by(snapshot: Snapshot, request: Retract) -> list[Region]:
 
 
 def _count_flags(snapshot: Snapshot, request: Retract, retracting: set[str]) -> int:
-    corrected = set(snapshot.ask(lambda catalog: catalog.corrected_ids())) - retracting
+    corrected = set(snapshot.ask(Catalog.corrected_ids)) - retracting
     standing = [region for region in snapshot.regions(corrected) if not region.withdrawn]
     return len(
         {it.id for each in standing for it in each.view.open_flags if _is_theirs(it, request)}

@@ -10,7 +10,7 @@ import click
 from chronicle_lsp.actions.advice import Advised, annotate_with_advice
 from chronicle_lsp.actions.annotate import Annotate
 from chronicle_lsp.actions.annotate_commit import AnnotateCommit, annotate_commit
-from chronicle_lsp.cli.common import lines_option, open_project, show
+from chronicle_lsp.cli.common import format_option, lines_option, open_project, show
 from chronicle_lsp.cli.completion import complete_anchor
 from chronicle_lsp.git.repository import NOTES_REF
 from chronicle_lsp.model.display import one_line
@@ -46,12 +46,7 @@ from chronicle_lsp.notes.document import MOST_BYTES
 @click.option("--auto", is_flag=True, help="Only give the commit its subject as a summary.")
 @click.option("--squash-sources", "--amend-source", "replaces", hidden=True)
 @click.option("--sync", is_flag=True, hidden=True)  # An early git-chronicle hook passes this.
-@click.option(
-    "--format",
-    "output",
-    type=click.Choice(["text", "json"]),
-    help="Default: text; json for a commit.",
-)
+@format_option(None, "Default: text; json for a commit.")
 def annotate_command(
     output: str | None,
     live: bool,

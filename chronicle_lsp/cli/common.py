@@ -38,13 +38,13 @@ def piped_default() -> str:
     return "text" if sys.stdout.isatty() else "json"
 
 
-def _format_option(default: str | Callable[[], str], about: str) -> Callable[[Any], Any]:
+def format_option(default: str | Callable[[], str] | None, about: str) -> Callable[[Any], Any]:
     choice = click.Choice(["text", "json"])
     return click.option("--format", "output", type=choice, default=default, help=about)
 
 
-text_format = _format_option("text", "Default: text.")
-piped_format = _format_option(piped_default, "Default: text on a terminal, else json.")
+text_format = format_option("text", "Default: text.")
+piped_format = format_option(piped_default, "Default: text on a terminal, else json.")
 lines_option = click.option("--lines", type=LinesType(), help="Lines, from 1, both ends included.")
 at_option = click.option("--at", metavar="REV", help="On this commit instead of the work tree.")
 

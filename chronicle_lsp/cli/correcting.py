@@ -12,7 +12,14 @@ from chronicle_lsp.actions.flag import Flag, flag
 from chronicle_lsp.actions.recording import Recorded
 from chronicle_lsp.actions.rethink import Rethink, Rethought, rethink
 from chronicle_lsp.actions.retract import Retract, Retracted, retract
-from chronicle_lsp.cli.common import lines_option, open_project, piped_default, show, text_format
+from chronicle_lsp.cli.common import (
+    format_option,
+    lines_option,
+    open_project,
+    piped_default,
+    show,
+    text_format,
+)
 from chronicle_lsp.cli.completion import complete_anchor, complete_id
 from chronicle_lsp.errors import ChronicleError
 from chronicle_lsp.git.repository import NOTES_REF
@@ -108,12 +115,7 @@ def _corrected(corrected: Recorded) -> Iterator[str]:
     help="With --mark. Default: correction.",
 )
 @click.option("--for", "marked_for", metavar="WHO", help="With --mark: who should look.")
-@click.option(
-    "--format",
-    "output",
-    type=click.Choice(["text", "json"]),
-    help="Default: text; json when --correct is piped.",
-)
+@format_option(None, "Default: text; json when --correct is piped.")
 def rethink_command(
     target: str,
     correcting: bool,

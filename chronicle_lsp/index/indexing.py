@@ -52,7 +52,7 @@ def read_unread(database: Database, repository: Repository, progress: Progress) 
 
 
 def read_unread_about(database: Database, repository: Repository, path: str) -> None:
-    """Only the notes that may name a file: looking for its name is ten times faster."""
+    """Only the notes that may name a file: looking for its name is quicker than parsing."""
     catalog = Catalog(database)
     notes = Notes(repository, catalog.meta("tip"))
     # JSON has several spellings for any other character.
@@ -60,7 +60,8 @@ def read_unread_about(database: Database, repository: Repository, path: str) -> 
     wanted = []
     for commit in catalog.unread():
         with suppress(Unreadable):
-            wanted += [commit] * (name in (notes.content(commit) or b""))
+            if name in (notes.content(commit) or b""):
+                wanted.append(commit)
     _read_and_store(database, notes, repository, wanted[:NOTES_AT_A_TIME])
 
 

@@ -1,7 +1,7 @@
 """Computing the placements that the cache lacks."""
 
 import posixpath
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from chronicle_lsp.index.database import EACH, each
@@ -50,28 +50,35 @@ def settle(
 
 def _place(placer: Placer, batch: _Batch) -> tuple[dict[int, Placement], list[Clue]]:
     placer.in_history |= batch.in_history
-    clues: list[Clue] = []
-    found = {}
-    for origin in batch.origins:
-        trail = trail_of(placer.files, origin)
-        placement = found[origin.key] = placer.place(origin, trail, batch.last_seen.get(origin.key))
-        clues += _clues(origin.key, trail) + _later_clues(placer, origin.key, placement)
-    return found, clues
+    return _placed_with_clues(
+        placer,
+        batch.origins,
+        lambda it, trail: placer.place(it, trail, batch.last_seen.get(it.key)),
+    )
 
 
 def settle_at_home(cache: PlacementCache, placer: Placer, origins: Sequence[Origin]) -> set[int]:
     """Places the origins that no search of other files is needed for, and returns their keys."""
     placer.prepare(origins)
+    found, clues = _placed_with_clues(placer, origins, placer.place_at_home)
+    if found:
+        _store(cache, found, clues)
+    return set(found)
+
+
+def _placed_with_clues(
+    placer: Placer,
+    origins: Sequence[Origin],
+    place: Callable[[Origin, Trail | None], Placement | None],
+) -> tuple[dict[int, Placement], list[Clue]]:
     clues: list[Clue] = []
     found = {}
     for origin in origins:
         trail = trail_of(placer.files, origin)
-        if placement := placer.place_at_home(origin, trail):
+        if placement := place(origin, trail):
             found[origin.key] = placement
             clues += _clues(origin.key, trail) + _later_clues(placer, origin.key, placement)
-    if found:
-        _store(cache, found, clues)
-    return set(found)
+    return found, clues
 
 
 def gather_clues(

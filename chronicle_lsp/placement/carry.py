@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from functools import cached_property
+from itertools import takewhile
 
 from chronicle_lsp.git.diff import Hunk, diff_edited_lines
 from chronicle_lsp.model.placement import Placement, State
@@ -31,13 +32,8 @@ class Edit:
             return placement
         if lines is None:
             return self.rejudged(placement, Match(self.new, None, 1.0))
-        first_near = bisect_left(self._old_stops, lines.start - 1)
-        shift = 0
-        if first_near:
-            shift = self._hunks[first_near - 1].new.stop - self._hunks[first_near - 1].old.stop
-        for hunk in self._hunks[first_near:]:
-            if hunk.old.start > lines.end + 2:
-                break
+        shift, near = self._around(lines)
+        for hunk in near:
             if self._may_affect(hunk, lines):
                 return None
             if hunk.old.stop < lines.start:
@@ -45,6 +41,13 @@ class Edit:
         if self._has_twin(lines):
             return None
         return placement._replace(lines=lines.shifted(shift))
+
+    def _around(self, lines: Lines) -> tuple[int, list[Hunk]]:
+        """How far the hunks well above a range move it, and the hunks in or beside it."""
+        first = bisect_left(self._old_stops, lines.start - 1)
+        shift = self._hunks[first - 1].new.stop - self._hunks[first - 1].old.stop if first else 0
+        near = takewhile(lambda hunk: hunk.old.start <= lines.end + 2, self._hunks[first:])
+        return shift, list(near)
 
     def _may_affect(self, hunk: Hunk, lines: Lines) -> bool:
         """Inside the range, or beside it, where a decorator or a last statement would go."""
@@ -87,8 +90,7 @@ class Edit:
 
     def _edited_inside(self, placement: Placement, lines: Lines) -> Placement | None:
         """Most typing leaves a range's first and last lines alone, and needs no outline."""
-        first_near = bisect_left(self._old_stops, lines.start - 1)
-        near = [hunk for hunk in self._hunks[first_near:] if hunk.old.start <= lines.end + 2]
+        _, near = self._around(lines)
         if not near or not all(self._is_in_the_body(hunk, lines) for hunk in near):
             return None
         if 2 * sum(len(hunk.old) for hunk in near) > lines.size or self._has_twin(lines):

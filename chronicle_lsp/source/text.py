@@ -100,7 +100,7 @@ class Source:
 
 
 def _without_layout(text: str) -> list[str]:
-    # As bytes, since `str.translate` is ten times slower once a character is not ASCII.
+    # As bytes, since `str.translate` is much slower once a character is not ASCII.
     return text.encode().translate(None, _LAYOUT).decode().split("\n")
 
 

@@ -87,7 +87,7 @@ class Event(Output):
     resolves: list[str] | None = None
     """The flags that it closes."""
     follows_code: bool = False
-    """It counts only on branches where the pinned code has arrived."""
+    """It counts only where its pinned code has arrived or, with no pin, where the code is gone."""
     relocates: bool = False
     """It moves the annotation to the pinned code."""
 
